@@ -1,0 +1,93 @@
+#include "base/context.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+void *ibl_system_allocate(void *user, size_t size)
+{
+    (void)user;
+#ifdef _WIN32
+    return _aligned_malloc(size, IBL_ALIGNMENT);
+#else
+#ifdef MADV_HUGEPAGE
+    /* Faulting in small pages one by one would take longer than a bake's arithmetic. */
+    if (size >= HUGE_PAGE / 2) {
+        const size_t whole_pages = IBL_ROUND_UP(size, HUGE_PAGE);
+        void *block = aligned_alloc(HUGE_PAGE, whole_pages);
+        if (block)
+            (void)madvise(block, whole_pages, MADV_HUGEPAGE);
+        return block;
+    }
+#endif
+    return aligned_alloc(IBL_ALIGNMENT, IBL_ROUND_UP(size, IBL_ALIGNMENT));
+#endif
+}
+
+void ibl_system_release(void *user, void *block)
+{
+    (void)user;
+#ifdef _WIN32
+    _aligned_free(block);
+#else
+    free(block);
+#endif
+}
+
+void *ibl_alloc(ibl_context *context, size_t count, size_t size)
+{
+    const ibl_allocator *allocator = &context->options.allocator;
+    size_t bytes = 0;
+    void *block = NULL;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX - HUGE_PAGE)
+        block = allocator->allocate(allocator->user, IBL_MAX(bytes, 1));
+    if (!block)
+        ibl_set_message(context, "out of memory: could not allocate %.0f bytes",
+                        (double)count * (double)size);
+    return block;
+}
+
+void *ibl_alloc_zeroed(ibl_context *context, size_t count, size_t size)
+{
+    void *block = ibl_alloc(context, count, size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *ibl_copy_string(ibl_context *context, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    char *copy = ibl_alloc(context, size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void ibl_free(ibl_context *context, void *block)
+{
+    if (block)
+        context->options.allocator.release(context->options.allocator.user, block);
+}
+
+void *ibl_grow(ibl_context *context, void *block, size_t *capacity, size_t needed, size_t size)
+{
+    if (block && needed <= *capacity)
+        return block;
+    const size_t larger = IBL_MAX(needed, *capacity * 2);
+    void *grown = ibl_alloc(context, larger, size);
+    if (!grown)
+        return NULL;
+    if (block)
+        memcpy(grown, block, *capacity * size);
+    ibl_free(context, block);
+    *capacity = larger;
+    return grown;
+}
+
+void ibl_buffer_free(ibl_context *context, ibl_buffer *buffer)
+{
+    ibl_free(context, buffer->data);
+    *buffer = (ibl_buffer){0};
+}

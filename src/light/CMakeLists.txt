@@ -1,0 +1,2 @@
+iblkit_sources(iblkit
+  lobe.c)

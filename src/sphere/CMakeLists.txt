@@ -1,0 +1,3 @@
+iblkit_sources(iblkit
+  environment.c
+  grid.c)

@@ -1,0 +1,12 @@
+/* Unfiltered levels: area averages that keep the source's energy, smooth when magnifying. */
+#ifndef IBL_SPHERE_RESAMPLE_H
+#define IBL_SPHERE_RESAMPLE_H
+
+#include "sphere/scan.h"
+
+/* Makes a sink for a scan of `environment`. When that scan returns, `texels` (RGBA32F, alpha 1)
+ * holds the environment on `grid`, rotation included. */
+ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,
+                             const ibl_grid *grid, float *texels, ibl_sink **sink);
+
+#endif
