@@ -3,7 +3,9 @@
 #define IBLKIT_IBLKIT_H
 
 #include "context.h"
+#include "encode.h"
 #include "environment.h"
+#include "file.h"
 #include "filter.h"
 #include "texture.h"
 

@@ -1,0 +1,13 @@
+/* Babylon's .env: JSON, then an RGBD image for each face of each level. */
+#ifndef IBL_FORMAT_ENV_H
+#define IBL_FORMAT_ENV_H
+
+#include "base/context.h"
+#include "iblkit/file.h"
+
+/* Encodes a standard RGBA32F cube in `frame` as RGBD images with their rows reversed, in parallel.
+ * images[6 * level + face] are the caller's to free; after a failure they are all empty. */
+ibl_status ibl_encode_rgbd_faces(ibl_context *context, const ibl_texture *cube, ibl_frame frame,
+                                 bool webp, ibl_buffer images[6 * IBL_MAX_LEVELS]);
+
+#endif

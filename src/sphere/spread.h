@@ -1,0 +1,23 @@
+/* Bringing a level under a ceiling without losing its energy or shifting a hue. */
+#ifndef IBL_SPHERE_SPREAD_H
+#define IBL_SPHERE_SPREAD_H
+
+#include "sphere/grid.h"
+
+/* RGBA32F faces that are copied only when they have to change. */
+typedef struct ibl_spread_faces {
+    const float *original[6];
+    float *changed[6]; /* NULL until then; the caller frees them. Preset one to work in place */
+} ibl_spread_faces;
+
+/* Dims each texel whose largest channel is over `ceiling`, and pours its excess into the nearest
+ * texels with room, across face edges too. Energy is lost only if the whole level is full. The grid
+ * may be flat, and a cube may have a border. */
+ibl_status ibl_spread_excess(ibl_context *context, const ibl_grid *grid, float ceiling,
+                             ibl_spread_faces *faces);
+
+/* The same in place, for the tiles of an atlas: encoding would spread them into each other. */
+ibl_status ibl_spread_excess_in_place(ibl_context *context, const ibl_grid *grid, float ceiling,
+                                      float *texels);
+
+#endif
