@@ -2,6 +2,7 @@
 #ifndef IBLKIT_IBLKIT_H
 #define IBLKIT_IBLKIT_H
 
+#include "bake.h"
 #include "context.h"
 #include "encode.h"
 #include "environment.h"

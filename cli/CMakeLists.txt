@@ -1,0 +1,21 @@
+if(IBLKIT_CORE_ONLY OR EMSCRIPTEN)
+  return()
+endif()
+
+# What `iblkit` and `iblkit-scene` share. Each program chooses which build of libiblkit it links.
+pkg_check_modules(jansson REQUIRED QUIET IMPORTED_TARGET GLOBAL jansson)
+file(GLOB framework CONFIGURE_DEPENDS framework/*.c)
+add_library(cli_framework STATIC ${framework})
+target_include_directories(cli_framework PUBLIC framework ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(cli_framework PUBLIC PkgConfig::jansson m)
+
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/target/CMakeLists.txt)
+  return() # the program cannot link until the library bakes
+endif()
+
+# Every C file of this folder is part of the program.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(iblkit_command ${sources})
+set_target_properties(iblkit_command PROPERTIES OUTPUT_NAME iblkit)
+target_link_libraries(iblkit_command PRIVATE cli_framework iblkit_static Threads::Threads)
+add_dependencies(commands iblkit_command)

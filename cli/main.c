@@ -1,0 +1,26 @@
+#include "commands.h"
+
+/* These run in iblkit-scene, so that a bake never loads the scene libraries. */
+static const cli_command render_command = {
+    .name = "render",
+    .summary = "draw a scene, or test spheres, lit by an environment",
+};
+
+static const cli_command probe_command = {
+    .name = "probe",
+    .summary = "capture light probes inside a scene, and bake them",
+};
+
+/* clang-format off */
+static const cli_command *const commands[] = {
+    &sh_command,
+    &render_command,
+    &probe_command,
+    NULL,
+};
+/* clang-format on */
+
+int main(int argc, char **argv)
+{
+    return cli_main(&(cli_program){.commands = commands}, argc, argv);
+}
