@@ -8,6 +8,6 @@
 /* Composites the splats of every node with the surfaces in `frame`. Splats behind a surface show
  * through as far as its coverage lets them. Does nothing if the scene has none. */
 ibl_status ibl_draw_splats(ibl_context *context, const ibl_scene *scene, const ibl_view *view,
-                           const ibl_frame *frame);
+                           const ibl_canvas *frame);
 
 #endif

@@ -19,9 +19,9 @@ typedef struct ibl_view {
 
 /* The view's width * height pixels, top row first. Splats are composited over `color`, where they
  * are nearer than `depth`; the background goes behind both afterwards. */
-typedef struct ibl_frame {
+typedef struct ibl_canvas {
     float4 *color; /* linear radiance, premultiplied by the coverage in the fourth lane */
     float *depth;  /* of the nearest opaque surface at each pixel's centre, or INFINITY */
-} ibl_frame;
+} ibl_canvas;
 
 #endif
