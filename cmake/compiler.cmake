@@ -15,7 +15,7 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(
   -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-  -fno-math-errno -ffp-contract=fast)
+  -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 if(IBLKIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -38,6 +38,7 @@ typedef float vfloat __attribute__((vector_size(4 * IBL_LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * IBL_LANES)));
 typedef uint32_t vuint __attribute__((vector_size(4 * IBL_LANES)));
 typedef float float4 __attribute__((vector_size(16))); /* one RGBA texel */
+typedef int32_t int4 __attribute__((vector_size(16)));
 
 #define IBL_LANE_INDEX(i) (i)
 #define IBL_LANE_EVEN(i) (2 * (i))

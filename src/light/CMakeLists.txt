@@ -1,2 +1,4 @@
 iblkit_sources(iblkit
+  exact.c
+  exact_kernel.c
   lobe.c)

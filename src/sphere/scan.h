@@ -11,6 +11,7 @@ typedef struct ibl_scanned_band {
     uint32_t index; /* of the band, from the top of the first face */
     uint32_t face;
     uint32_t face_row; /* of the first row; a multiple of ibl_scan_band_rows() */
+    float flux;        /* red + green + blue over its solid angle; 0 in a scan with no summary */
 } ibl_scanned_band;
 
 /* A consumer's own struct starts with this. */
@@ -25,6 +26,8 @@ struct ibl_sink {
     ibl_status (*finish)(ibl_context *context, ibl_sink *sink);
     void (*destroy)(ibl_context *context, ibl_sink *sink);
 };
+
+#define IBL_MAX_BAND_ROWS 64
 
 /* A power of two. Each face's last band may be shorter. */
 uint32_t ibl_scan_band_rows(const ibl_grid *grid);

@@ -1,0 +1,4 @@
+iblkit_sources(iblkit
+  radiance.c
+  radiance_header.c
+  radiance_kernel.c)

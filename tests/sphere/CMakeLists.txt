@@ -1,0 +1,1 @@
+iblkit_test(panorama_to_cube)
