@@ -41,6 +41,7 @@ typedef float float4 __attribute__((vector_size(16))); /* one RGBA texel */
 typedef int32_t int4 __attribute__((vector_size(16)));
 
 #define IBL_LANE_INDEX(i) (i)
+#define IBL_LANE_BIT(i) (1U << (i))
 #define IBL_LANE_EVEN(i) (2 * (i))
 #define IBL_LANE_ODD(i) (2 * (i) + 1)
 #define IBL_LANE_ZIP_LOW(i) ((i) / 2 + (i) % 2 * IBL_LANES)
@@ -67,6 +68,21 @@ IBL_INLINE vfloat vload(const float *source)
 IBL_INLINE void vstore(float *destination, vfloat value)
 {
     memcpy(destination, &value, sizeof value);
+}
+
+/* Four floats from each of IBL_LANES / 4 places. */
+IBL_INLINE vfloat vload_fours(const float *const *sources)
+{
+#if IBL_LANES == 16
+    __m512 value = _mm512_broadcast_f32x4(_mm_loadu_ps(sources[0]));
+    value = _mm512_mask_broadcast_f32x4(value, 0x00f0, _mm_loadu_ps(sources[1]));
+    value = _mm512_mask_broadcast_f32x4(value, 0x0f00, _mm_loadu_ps(sources[2]));
+    return _mm512_mask_broadcast_f32x4(value, 0xf000, _mm_loadu_ps(sources[3]));
+#elif IBL_LANES == 8
+    return _mm256_loadu2_m128(sources[1], sources[0]);
+#else
+    return vload(sources[0]);
+#endif
 }
 
 /* One byte into each lane. */
@@ -107,6 +123,11 @@ IBL_INLINE unsigned vmask_bits(vint mask)
     const vint bits = mask & (vint){1, 2, 4, 8};
     return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
+}
+
+IBL_INLINE vint vmask_of_bits(unsigned bits)
+{
+    return ((vuint){IBL_EACH_LANE(IBL_LANE_BIT)} & bits) != 0;
 }
 
 /* Both give `b` where `a` is NaN. */

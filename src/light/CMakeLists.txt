@@ -1,4 +1,11 @@
 iblkit_sources(iblkit
   exact.c
   exact_kernel.c
-  lobe.c)
+  filter.c
+  levels.c
+  lobe.c
+  split_sum.c
+  split_sum_kernel.c
+  tree.c
+  tree_kernel.c
+  walk_kernel.c)

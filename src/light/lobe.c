@@ -24,10 +24,12 @@ ibl_lobe_plan ibl_plan_lobe(const ibl_level_request *request)
     const double alpha = roughness * roughness;
     if (request->lobe == IBL_LOBE_CHARLIE) {
         const double power = 1 / (2 * fmax(alpha, NARROWEST_CHARLIE));
+        const double scale = (power + 1) * (power + 2) / (2 * IBL_PI);
         return (ibl_lobe_plan){
             .is_charlie = true,
             .sharpness = (float)power,
-            .scale = (float)((power + 1) * (power + 2) / (2 * IBL_PI)),
+            .scale = (float)scale,
+            .horizon_slope = (float)scale,
             .width = (float)fmin(1 / power, 0.5),
         };
     }
@@ -35,10 +37,12 @@ ibl_lobe_plan ibl_plan_lobe(const ibl_level_request *request)
      * floor's lobe, scaled down, supplies the tail, and the unfiltered level the spike. */
     const double resolved = fmax(alpha, fmin(NARROWEST_GGX, 1 / cube_equivalent(&request->grid)));
     const double sharpness = (1 - resolved * resolved) / (2 * resolved * resolved);
+    const double scale = 1 / (2 * IBL_PI * ggx_integral(sharpness));
     const double size = request->grid.height - 2.0 * request->grid.border;
     return (ibl_lobe_plan){
         .sharpness = (float)sharpness,
-        .scale = (float)(1 / (2 * IBL_PI * ggx_integral(sharpness))),
+        .scale = (float)scale,
+        .horizon_slope = (float)(scale / ((1 + sharpness) * (1 + sharpness))),
         .width = (float)(2 * resolved),
         .is_averaged = request->lobe == IBL_LOBE_GGX && alpha < 1 / size,
         .mirror_part = (float)(1 - alpha * alpha / (resolved * resolved)),

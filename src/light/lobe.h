@@ -5,12 +5,13 @@
 #include "light/levels.h"
 
 typedef struct ibl_lobe_plan {
-    bool is_charlie;   /* else GGX, of which Lambert is the widest */
-    float sharpness;   /* the parameter of the shape in lobe_formulas.h */
-    float scale;       /* 1 / the integral of K over the sphere */
-    float width;       /* radians over which K changes by its own size, where that is fastest */
-    bool is_averaged;  /* over each texel, because the lobe is narrower than one */
-    float mirror_part; /* of the result, taken from the unfiltered level; see lobe.c */
+    bool is_charlie;     /* else GGX, of which Lambert is the widest */
+    float sharpness;     /* the parameter of the shape in lobe_formulas.h */
+    float scale;         /* 1 / the integral of K over the sphere */
+    float horizon_slope; /* of scale * K, at c = 0 */
+    float width;         /* radians over which K changes by its own size, where that is fastest */
+    bool is_averaged;    /* over each texel, because the lobe is narrower than one */
+    float mirror_part;   /* of the result, taken from the unfiltered level; see lobe.c */
 } ibl_lobe_plan;
 
 static inline bool ibl_is_unfiltered(const ibl_level_request *request)

@@ -1,0 +1,124 @@
+#include "light/levels.h"
+
+#include "base/parallel.h"
+#include "light/walk.h"
+#include "sphere/resample.h"
+
+typedef struct batch {
+    ibl_context *context;
+    const ibl_environment *environment;
+    ibl_summary summary;
+    ibl_sink **sinks;
+    size_t sink_count;
+    ibl_light_tree *tree;
+    /* The filtered levels, the most costly first so that the threads finish together. */
+    ibl_level_request *levels;
+    ibl_lobe_plan *lobes;
+    size_t level_count;
+} batch;
+
+/* One task filters a square of this many texels. Each starts from the tree's root, which a larger
+ * square shares among more texels; smaller ones spread better over threads. */
+static uint32_t task_side(const ibl_grid *grid)
+{
+    const uint32_t face = grid->layout == IBL_LAYOUT_CUBE ? grid->height : grid->height / 2;
+    uint32_t side = 16;
+    while (side * (side < 64 ? 3 : 6) < face)
+        side *= 2;
+    return side;
+}
+
+static size_t task_count(const ibl_grid *grid)
+{
+    const uint32_t side = task_side(grid);
+    return (size_t)ibl_grid_faces(grid) * IBL_DIV_UP(grid->width, side) *
+           IBL_DIV_UP(grid->height, side);
+}
+
+static ibl_status filter_square(void *data, size_t task, uint32_t worker)
+{
+    (void)worker;
+    const batch *b = data;
+    size_t l = 0;
+    for (; task >= task_count(&b->levels[l].grid); l++)
+        task -= task_count(&b->levels[l].grid);
+    const ibl_grid *grid = &b->levels[l].grid;
+    const uint32_t side = task_side(grid), index = (uint32_t)task;
+    const uint32_t columns = IBL_DIV_UP(grid->width, side), rows = IBL_DIV_UP(grid->height, side);
+    const ibl_walk walk = {
+        .tree = b->tree,
+        .summary = &b->summary,
+        .level = &b->levels[l],
+        .lobe = &b->lobes[l],
+        .rotation = b->environment->rotation,
+        .face = index / columns / rows,
+        .x = index % columns * side,
+        .y = index / columns % rows * side,
+        .side = side,
+    };
+    return IBL_DISPATCH(b->context, ibl_walk_tiles)(b->context, &walk);
+}
+
+static void add_filtered(batch *b, const ibl_level_request *request, ibl_lobe_plan lobe)
+{
+    size_t at = b->level_count++;
+    for (; at > 0 && b->lobes[at - 1].width > lobe.width; at--) {
+        b->levels[at] = b->levels[at - 1];
+        b->lobes[at] = b->lobes[at - 1];
+    }
+    b->levels[at] = *request;
+    b->lobes[at] = lobe;
+}
+
+static ibl_status make_sinks(batch *b, const ibl_level_request *requests, size_t count)
+{
+    for (const ibl_level_request *request = requests; request < requests + count; request++) {
+        if (!ibl_is_unfiltered(request)) {
+            const ibl_lobe_plan lobe = ibl_plan_lobe(request);
+            add_filtered(b, request, lobe);
+            if (lobe.mirror_part == 0)
+                continue;
+        }
+        IBL_TRY(ibl_resample_sink(b->context, b->environment, &request->grid, request->texels,
+                                  &b->sinks[b->sink_count]));
+        b->sink_count++;
+    }
+    if (b->level_count == 0)
+        return IBL_OK;
+    IBL_TRY(ibl_light_tree_create(b->context, &b->environment->grid, b->lobes, b->level_count,
+                                  &b->tree));
+    b->sinks[b->sink_count++] = &b->tree->sink;
+    return IBL_OK;
+}
+
+static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
+{
+    IBL_TRY(make_sinks(b, requests, count));
+    IBL_TRY(ibl_scan(b->context, b->environment, b->sinks, b->sink_count, &b->summary));
+    ibl_loop loop = {.task = filter_square, .data = b, .stage = "filtering"};
+    for (size_t l = 0; l < b->level_count; l++)
+        loop.count += task_count(&b->levels[l].grid);
+    return ibl_run_loop(b->context, &loop);
+}
+
+ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
+                              const ibl_level_request *requests, size_t count, ibl_summary *summary)
+{
+    batch b = {
+        .context = context,
+        .environment = environment,
+        .sinks = ibl_alloc(context, count + 1, sizeof(ibl_sink *)),
+        .levels = ibl_alloc(context, count, sizeof *b.levels),
+        .lobes = ibl_alloc(context, count, sizeof *b.lobes),
+    };
+    const ibl_status status =
+        b.sinks && b.levels && b.lobes ? run(&b, requests, count) : IBL_ERROR_MEMORY;
+    if (status == IBL_OK && summary)
+        *summary = b.summary;
+    for (size_t i = 0; i < b.sink_count; i++)
+        b.sinks[i]->destroy(context, b.sinks[i]);
+    ibl_free(context, b.sinks);
+    ibl_free(context, b.levels);
+    ibl_free(context, b.lobes);
+    return status;
+}

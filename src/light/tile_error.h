@@ -1,0 +1,104 @@
+/* Estimates of what a tile loses by taking a node whole, and by passing its light on through
+ * interpolation. All are absolute, in red + green + blue radiance. Distances are chords. */
+#ifndef IBL_LIGHT_TILE_ERROR_H
+#define IBL_LIGHT_TILE_ERROR_H
+
+#include "light/tile_sum.h"
+
+/* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
+typedef struct candidates {
+    vfloat flux, radius, variance, colour_error, skew_error, horizon_error;
+    vfloat distance, cosine; /* between the node's mean and the tile's centre */
+} candidates;
+
+/* How a tile's points stand in for the texels. */
+typedef struct tile_rule {
+    int order;    /* the error falls as this power of the square of (span / lobe length); 0: none */
+    float span;   /* radius of what one interpolation or quadrature covers */
+    float factor; /* the error where the lobe is far shorter than that, as a part of its size */
+} tile_rule;
+
+typedef struct tile_errors {
+    vfloat node, rule;
+} tile_errors;
+
+/* `size` is the lobe's greatest value between the node and the tile, and `pole` the squared
+ * distance to its nearest singularity, which sets how fast polynomials converge. */
+IBL_INLINE void add_smooth_errors(const candidates *nodes, const tile_rule *rule, vfloat size,
+                                  vfloat rate, vfloat pole, tile_errors *errors)
+{
+    const vfloat light = nodes->flux * size;
+    errors->node +=
+        light * node_error(nodes->colour_error, nodes->skew_error, nodes->variance, rate);
+    if (rule->order == 0)
+        return;
+    /* The projection onto a face has a singularity of its own, at a distance of 1. */
+    vfloat ratio =
+        vrough_reciprocal(1 + vmin(pole, vsplat(1)) * (4.6f / (rule->span * rule->span)));
+    for (int power = 1; power < rule->order; power *= 2)
+        ratio *= ratio;
+    errors->rule += light * ratio * rule->factor;
+}
+
+IBL_INLINE void add_ggx_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
+                               const tile_rule *rule, vfloat near, tile_errors *errors)
+{
+    const float width_squared = 2 / (lobe->sharpness + 1e-6f);
+    const vfloat size = ggx_shape(0.5f * near * near, lobe->sharpness).value * lobe->scale;
+    add_smooth_errors(nodes, rule, size, vrough_reciprocal(near * near + 3 * width_squared),
+                      3 * near * near + width_squared, errors);
+}
+
+IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
+                                   const tile_rule *rule, vfloat near, vfloat far,
+                                   tile_errors *errors)
+{
+    const float power = lobe->sharpness, steepness = (power + 1) * (power + 1);
+    const vfloat t = vclamp(0.5f * far * far, 1e-12f, 1);
+    const vfloat size = charlie_shape(t, power).value * (1 - t + 1 / (power + 1)) * lobe->scale;
+    add_smooth_errors(nodes, rule, size, (steepness / 9) * vrough_reciprocal(t),
+                      (12 / steepness) * t, errors);
+    if (power >= 2)
+        return;
+    /* A low power has a cusp toward the normal. */
+    const vfloat cusp = 0.5f * (near * near + nodes->radius * nodes->radius) + 1e-12f;
+    const vfloat rise = charlie_shape(cusp + rule->span * rule->span, power).value;
+    add_smooth_errors(nodes, rule, 0.05f * lobe->scale * rise, 0.1f * vrough_reciprocal(cusp),
+                      6 * cusp, errors);
+}
+
+IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
+                                       float tile_radius, const tile_rule *rule)
+{
+    const vfloat reach = nodes->radius + tile_radius;
+    const vfloat near = vmax(nodes->distance - reach, vsplat(0));
+    tile_errors errors = {{0}, {0}};
+    if (lobe->is_charlie)
+        add_charlie_errors(lobe, nodes, rule, near, nodes->distance + reach, &errors);
+    else
+        add_ggx_errors(lobe, nodes, rule, near, &errors);
+    /* Every lobe has a kink at the horizon. The errors of nodes along it share a sign, so each gets
+     * a part of the tolerance that shrinks with its part of the circle. */
+    const vfloat kink =
+        vselect(nodes->cosine < reach, nodes->flux * lobe->horizon_slope, vsplat(0));
+    errors.node += kink * nodes->horizon_error * vrough_rsqrt(nodes->radius + 1e-3f);
+    if (rule->order)
+        errors.rule += kink * 0.03f * rule->span * vrough_rsqrt(reach);
+    return errors;
+}
+
+/* At most what the nodes give to any point of the tile. */
+IBL_INLINE vfloat least_light(const ibl_lobe_plan *lobe, const candidates *nodes, float tile_radius)
+{
+    const vfloat reach = vrough_sqrt(nodes->variance) + tile_radius;
+    const vfloat far = nodes->distance + reach, t = vmin(0.5f * far * far, vsplat(1));
+    if (!lobe->is_charlie)
+        return nodes->flux * lobe->scale * (1 - t) * ggx_shape(t, lobe->sharpness).value;
+    const vfloat near = vmax(nodes->distance - reach, vsplat(1e-6f));
+    const vfloat t_near = vmin(0.5f * near * near, vsplat(1));
+    return nodes->flux * lobe->scale *
+           vmin((1 - t) * charlie_shape(t, lobe->sharpness).value,
+                (1 - t_near) * charlie_shape(t_near, lobe->sharpness).value);
+}
+
+#endif

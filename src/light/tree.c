@@ -1,0 +1,82 @@
+#include "light/tree.h"
+
+#include "light/tree_build.h"
+
+#include <math.h>
+
+#define LARGEST_FLAT_CELL 0.016 /* radians */
+
+ibl_quad *ibl_new_quad(ibl_context *context, ibl_quad_block **blocks, size_t block_capacity)
+{
+    ibl_quad_block *block = *blocks;
+    if (!block || block->used == block->capacity) {
+        block = ibl_alloc(context, 1, sizeof *block + block_capacity * sizeof(ibl_quad));
+        if (!block)
+            return NULL;
+        *block = (ibl_quad_block){.next = *blocks, .capacity = block_capacity};
+        *blocks = block;
+    }
+    return &block->quads[block->used++];
+}
+
+void ibl_free_quads(ibl_context *context, ibl_quad_block *blocks)
+{
+    while (blocks) {
+        ibl_quad_block *next = blocks->next;
+        ibl_free(context, blocks);
+        blocks = next;
+    }
+}
+
+static void destroy(ibl_context *context, ibl_sink *sink)
+{
+    ibl_light_tree *tree = (ibl_light_tree *)sink;
+    for (uint32_t i = 0; tree->blocks && i <= tree->band_count; i++)
+        ibl_free_quads(context, tree->blocks[i]);
+    ibl_free(context, tree->blocks);
+    ibl_free(context, tree->band_tops);
+    ibl_free(context, tree);
+}
+
+static uint32_t zoom_for(double pitch)
+{
+    return (uint32_t)fmax(ceil(log2(pitch / LARGEST_FLAT_CELL)), 0);
+}
+
+ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
+                                 const ibl_lobe_plan *lobes, size_t lobe_count,
+                                 ibl_light_tree **created)
+{
+    ibl_light_tree *tree = ibl_alloc(context, 1, sizeof *tree);
+    if (!tree)
+        return IBL_ERROR_MEMORY;
+    const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA;
+    *tree = (ibl_light_tree){
+        .sink = {0, IBL_DISPATCH(context, ibl_tree_consume), IBL_DISPATCH(context, ibl_tree_finish),
+                 destroy},
+        .source = *source,
+        .cells = *source,
+        .zoom_x = zoom_for(is_panorama ? 2 * IBL_PI / source->width : ibl_grid_pitch(source)),
+        .zoom_y = zoom_for(is_panorama ? IBL_PI / source->height : ibl_grid_pitch(source)),
+        .narrowest = INFINITY,
+        .band_count = ibl_scan_band_count(source),
+    };
+    tree->cells.width <<= tree->zoom_x;
+    tree->cells.height <<= tree->zoom_y;
+    tree->band_level = (uint32_t)__builtin_ctz(ibl_scan_band_rows(source)) + tree->zoom_y;
+    /* Sines and cosines: a vector of each for as many columns, and one of each for as many rows. */
+    tree->sink.scratch_size = (2 * (IBL_ROW_PADDING + 1) * sizeof(float)) << tree->band_level;
+    for (size_t i = 0; i < lobe_count; i++) {
+        tree->narrowest = fminf(tree->narrowest, lobes[i].width);
+        tree->horizon_slope = fmaxf(tree->horizon_slope, lobes[i].horizon_slope);
+    }
+    tree->band_tops =
+        ibl_alloc(context, tree->band_count, IBL_DISPATCH(context, ibl_tree_top_size)(tree));
+    tree->blocks = ibl_alloc_zeroed(context, tree->band_count + 1, sizeof(ibl_quad_block *));
+    if (!tree->band_tops || !tree->blocks) {
+        destroy(context, &tree->sink);
+        return IBL_ERROR_MEMORY;
+    }
+    *created = tree;
+    return IBL_OK;
+}

@@ -1,0 +1,321 @@
+/* Far light is smooth, so a large tile sums it at 8 x 8 Gauss points and hands it down by
+ * interpolation. Near light is deferred to smaller tiles, down to those whose points are texels.
+ *
+ * A level that is averaged over its texels ends differently: its last tiles integrate by Gauss's
+ * rule, with 2, 4 and then 8 points across a texel or a part of one, as far as each node needs. */
+#include "light/walk.h"
+
+#include "light/tile_select.h"
+
+#define AVERAGED_SIDE 4           /* texels */
+#define SMALLEST_PART (1.0f / 64) /* of a texel */
+
+typedef float tile_row __attribute__((vector_size(4 * TILE_SIDE), may_alias));
+
+/* Gauss-Legendre rules on [0, 1], of 2, 4 and 8 points, each repeated to fill a row. */
+static const float gauss_places[3][TILE_SIDE] = {
+    {.21132487f, .78867513f, 1.21132487f, 1.78867513f, 2.21132487f, 2.78867513f, 3.21132487f,
+     3.78867513f},
+    {.06943184f, .33000948f, .66999052f, .93056816f, 1.06943184f, 1.33000948f, 1.66999052f,
+     1.93056816f},
+    {.01985507f, .10166676f, .23723380f, .40828268f, .59171732f, .76276620f, .89833324f,
+     .98014493f}};
+static const float gauss_weights[3][TILE_SIDE] = {{.5f, .5f, .5f, .5f, .5f, .5f, .5f, .5f},
+                                                  {.17392742f, .32607258f, .32607258f, .17392742f,
+                                                   .17392742f, .32607258f, .32607258f, .17392742f},
+                                                  {.05061427f, .11119052f, .15685332f, .18134189f,
+                                                   .18134189f, .15685332f, .11119052f, .05061427f}};
+/* 1 / the product of each of the eight places' distances from the others. */
+static const float lagrange_scales[TILE_SIDE] = {-403.92051f, 1296.9423f, -2168.2503f, 2693.7993f,
+                                                 -2693.7993f, 2168.2503f, -1296.9423f, 403.92051f};
+
+typedef struct tile {
+    float places[2][TILE_SIDE]; /* of its columns and rows, in texels from the walk's corner */
+    float start[2], extent[2];
+    tile_light light;
+    tile_nodes nodes;
+} tile;
+
+typedef struct walker {
+    const ibl_walk *walk;
+    const ibl_grid *grid;
+    float size[2]; /* texels from the walk's corner to the face's edges */
+    float sin_rotation, cos_rotation;
+    selector selector;
+} walker;
+
+static void place_points(tile *t, const float places[TILE_SIDE], float scale_x, float scale_y)
+{
+    for (int i = 0; i < TILE_SIDE; i++) {
+        t->places[0][i] = t->start[0] + places[i] * scale_x;
+        t->places[1][i] = t->start[1] + places[i] * scale_y;
+    }
+}
+
+/* Fills `points`, and `density` if it is not NULL. `margin` widens the ball to the tile's corners.
+ */
+static void find_normals(const walker *w, const tile *t, float margin, tile_points *points,
+                         float *density)
+{
+    const ibl_grid *grid = w->grid;
+    float columns[TILE_POINTS], rows[TILE_POINTS];
+    for (int y = 0; y < TILE_SIDE; y++)
+        for (int x = 0; x < TILE_SIDE; x++) {
+            columns[y * TILE_SIDE + x] = t->places[0][x];
+            rows[y * TILE_SIDE + x] = t->places[1][y];
+        }
+    vector3 sum = {{0}, {0}, {0}};
+    for (size_t v = 0; v < TILE_VECTORS; v++) {
+        const vfloat x = vload(columns + v * IBL_LANES) + (float)w->walk->x;
+        const vfloat y = vload(rows + v * IBL_LANES) + (float)w->walk->y;
+        const grid_point p =
+            vgrid_point(grid->layout, w->walk->face, vface_coordinate(x, grid->width, grid->border),
+                        vface_coordinate(y, grid->height, grid->border));
+        const vector3 d = p.direction;
+        points->normals[v] = (vector3){d.x * w->cos_rotation - d.z * w->sin_rotation, d.y,
+                                       d.x * w->sin_rotation + d.z * w->cos_rotation};
+        sum = vector3_add_scaled(sum, points->normals[v], vsplat(1));
+        if (density)
+            vstore(density + v * IBL_LANES, p.density);
+    }
+    const float centre[3] = {vsum(sum.x), vsum(sum.y), vsum(sum.z)};
+    const float length =
+        sqrtf(centre[0] * centre[0] + centre[1] * centre[1] + centre[2] * centre[2]) + 1e-20f;
+    for (int i = 0; i < 3; i++)
+        points->centre[i] = centre[i] / length;
+    vfloat farthest = {0};
+    for (size_t v = 0; v < TILE_VECTORS; v++) {
+        const vector3 gap = vector3_subtract(points->normals[v], vector3_splat(points->centre));
+        farthest = vmax(farthest, vector3_dot(gap, gap));
+    }
+    points->radius = margin * sqrtf(vgreatest(farthest)) + 1e-6f;
+}
+
+/* weights[k][i] is the part that the parent's point k has in the child's point i. */
+IBL_INLINE void lagrange_weights(const tile *parent, const tile *child, int axis,
+                                 tile_row weights[TILE_SIDE])
+{
+    tile_row x, below = 1 + (tile_row){0}, above = below;
+    memcpy(&x, child->places[axis], sizeof x);
+    x = (x - parent->start[axis]) * (1 / parent->extent[axis]);
+    for (int k = 0; k < TILE_SIDE; k++) {
+        weights[k] = below * lagrange_scales[k];
+        below *= x - gauss_places[2][k];
+    }
+    for (int k = TILE_SIDE - 1; k >= 0; k--) {
+        weights[k] *= above;
+        above *= x - gauss_places[2][k];
+    }
+}
+
+static void interpolate(const tile *parent, tile *child)
+{
+    tile_row across[TILE_SIDE], down[TILE_SIDE];
+    lagrange_weights(parent, child, 0, across);
+    lagrange_weights(parent, child, 1, down);
+    for (int c = 0; c < 3; c++) {
+        const float *from = parent->light.channels[c];
+        tile_row to[TILE_SIDE] = {{0}};
+        for (int y = 0; y < TILE_SIDE; y++) {
+            tile_row row = across[0] * from[y * TILE_SIDE];
+            for (int x = 1; x < TILE_SIDE; x++)
+                row += across[x] * from[y * TILE_SIDE + x];
+            for (int j = 0; j < TILE_SIDE; j++)
+                to[j] += row * down[y][j];
+        }
+        memcpy(child->light.channels[c], to, sizeof to);
+    }
+}
+
+static float least_of(const tile_light *light)
+{
+    vfloat least = vsplat(INFINITY);
+    for (int i = 0; i < TILE_POINTS; i += IBL_LANES)
+        least = vmin(least, vload(light->channels[0] + i) + vload(light->channels[1] + i) +
+                                vload(light->channels[2] + i));
+    return IBL_MAX(vleast(least), 0);
+}
+
+/* An octahedral map bends along its axes and its equator, and no polynomial follows a bend. */
+static bool is_creased(const walker *w, const tile *t)
+{
+    if (w->grid->layout != IBL_LAYOUT_OCTAHEDRAL)
+        return false;
+    const float half = (float)w->grid->width / 2;
+    const float x = fabsf((float)w->walk->x + t->start[0] + t->extent[0] / 2 - half);
+    const float y = fabsf((float)w->walk->y + t->start[1] + t->extent[1] / 2 - half);
+    return 2 * x < t->extent[0] || 2 * y < t->extent[1] ||
+           2 * fabsf(x + y - half) < t->extent[0] + t->extent[1];
+}
+
+/* The exact result lies within the source's range, so holding to it can only help. */
+static void write_texels(const walker *w, const tile *t)
+{
+    const ibl_walk *walk = w->walk;
+    float texels[TILE_POINTS][4];
+    for (int i = 0; i < TILE_POINTS; i += IBL_LANES) {
+        vfloat rgb[3];
+        for (int c = 0; c < 3; c++)
+            rgb[c] = vclamp(vload(t->light.channels[c] + i), walk->summary->min[c],
+                            walk->summary->max[c]);
+        vstore_rgba((float *)texels + 4 * i, rgb[0], rgb[1], rgb[2], vsplat(1));
+    }
+    const size_t width = w->grid->width, columns = (size_t)t->extent[0];
+    const size_t top = (size_t)walk->face * w->grid->height + walk->y + (size_t)t->start[1];
+    const float mirror = walk->lobe->mirror_part;
+    for (size_t y = 0; y < (size_t)t->extent[1]; y++) {
+        float *to = walk->level->texels + 4 * ((top + y) * width + walk->x + (size_t)t->start[0]);
+        const float *from = (const float *)texels + 4 * y * TILE_SIDE;
+        if (mirror > 0)
+            for (size_t i = 0; i < 4 * columns; i++)
+                to[i] = from[i] + mirror * (to[i] - from[i]);
+        else if (columns == TILE_SIDE)
+            memcpy(to, from, sizeof texels[0] * TILE_SIDE);
+        else
+            memcpy(to, from, sizeof texels[0] * columns);
+    }
+}
+
+/* Sums in the layout of a tile of texels; the fourth is the solid angle. */
+typedef struct texel_sums {
+    float start[2];
+    float sums[4][TILE_POINTS];
+} texel_sums;
+
+/* `t` covers `side` texels, and its light holds what was interpolated into it. */
+static void integrate(walker *w, tile *t, float side, float least, texel_sums *into)
+{
+    const int rule_index = side > 2 ? 0 : side > 1 ? 1 : 2, per_texel = 2 << rule_index;
+    const float part = IBL_MIN(side, 1);
+    _Alignas(IBL_ALIGNMENT) float density[TILE_POINTS];
+    tile_points points;
+    find_normals(w, t, 1.15f, &points, density);
+    const size_t stack_mark = w->selector.deferred.count;
+    if (t->nodes.count > 0) {
+        const tile_rule rule = {side > SMALLEST_PART ? per_texel : 0, points.radius * part / side,
+                                2};
+        least += least_of(&t->light);
+        t->nodes = select_nodes(&w->selector, &points, &rule, t->nodes, least, &t->light);
+    }
+    const float *weights = gauss_weights[rule_index];
+    const int corner =
+        (int)(t->start[1] - into->start[1]) * TILE_SIDE + (int)(t->start[0] - into->start[0]);
+    for (int y = 0; y < TILE_SIDE; y++)
+        for (int x = 0; x < TILE_SIDE; x++) {
+            const int i = y * TILE_SIDE + x;
+            const int texel =
+                corner + (y >> (rule_index + 1)) * TILE_SIDE + (x >> (rule_index + 1));
+            const float area = density[i] * weights[x] * weights[y] * part * part;
+            for (int c = 0; c < 3; c++)
+                into->sums[c][texel] += area * t->light.channels[c][i];
+            into->sums[3][texel] += rule_index == 0 ? area : 0;
+        }
+    for (int i = 0; i < 4 && t->nodes.count > 0; i++) {
+        tile child = {
+            .start = {t->start[0] + (i & 1 ? side / 2 : 0), t->start[1] + (i & 2 ? side / 2 : 0)},
+            .nodes = t->nodes};
+        const float scale = IBL_MIN(side / 2, 1);
+        place_points(&child, gauss_places[IBL_MIN(rule_index + 1, 2)], scale, scale);
+        if (child.start[0] < w->size[0] && child.start[1] < w->size[1])
+            integrate(w, &child, side / 2, rule_index == 0 ? least_of(&t->light) : least, into);
+    }
+    w->selector.deferred.count = stack_mark;
+}
+
+static void finish_averaged(walker *w, const tile *parent, tile *t)
+{
+    place_points(t, gauss_places[0], 1, 1);
+    interpolate(parent, t);
+    texel_sums texels = {.start = {t->start[0], t->start[1]}};
+    integrate(w, t, AVERAGED_SIDE, 0, &texels);
+    for (int c = 0; c < 3; c++)
+        for (int i = 0; i < AVERAGED_SIDE * TILE_SIDE; i++)
+            t->light.channels[c][i] = texels.sums[c][i] / (texels.sums[3][i] + 1e-30f);
+    write_texels(w, t);
+}
+
+static void finish_at_centres(walker *w, const tile *parent, tile *t)
+{
+    for (int axis = 0; axis < 2; axis++)
+        for (int i = 0; i < TILE_SIDE; i++)
+            t->places[axis][i] = t->start[axis] + IBL_MIN(i + 0.5f, t->extent[axis] - 0.5f);
+    interpolate(parent, t);
+    if (t->nodes.count > 0) {
+        tile_points points;
+        find_normals(w, t, 1, &points, NULL);
+        (void)select_nodes(&w->selector, &points, &(tile_rule){0}, t->nodes, least_of(&t->light),
+                           &t->light);
+    }
+    write_texels(w, t);
+}
+
+/* Quads split from cells serve only the tile that split them and those within it. */
+static void release_split_cells(selector *s, const ibl_quad_block *kept, size_t used)
+{
+    while (s->split_cells != kept) {
+        ibl_quad_block *block = s->split_cells;
+        s->split_cells = block->next;
+        ibl_free(s->context, block);
+    }
+    s->split_cells->used = used;
+}
+
+static void visit(walker *w, const tile *parent, float x, float y, float side)
+{
+    selector *s = &w->selector;
+    if (x >= w->size[0] || y >= w->size[1] || s->out_of_memory)
+        return;
+    tile t;
+    t.start[0] = x;
+    t.start[1] = y;
+    t.extent[0] = IBL_MIN(side, w->size[0] - x);
+    t.extent[1] = IBL_MIN(side, w->size[1] - y);
+    t.nodes = parent->nodes;
+    const ibl_quad_block *block_mark = s->split_cells;
+    const size_t cell_mark = block_mark->used, stack_mark = s->deferred.count;
+    if (s->lobe->is_averaged && side == AVERAGED_SIDE) {
+        finish_averaged(w, parent, &t);
+    } else if (!s->lobe->is_averaged && side == TILE_SIDE) {
+        finish_at_centres(w, parent, &t);
+    } else {
+        place_points(&t, gauss_places[2], t.extent[0], t.extent[1]);
+        interpolate(parent, &t);
+        if (t.nodes.count > 0) {
+            const bool creased = is_creased(w, &t);
+            tile_points points;
+            find_normals(w, &t, creased ? 1.2f : 1.05f, &points, NULL);
+            const tile_rule rule = {4, points.radius, creased ? INFINITY : 1};
+            t.nodes = select_nodes(s, &points, &rule, t.nodes, least_of(&t.light), &t.light);
+        }
+        for (int i = 0; i < 4; i++)
+            visit(w, &t, x + (i & 1 ? side / 2 : 0), y + (i & 2 ? side / 2 : 0), side / 2);
+    }
+    s->deferred.count = stack_mark;
+    release_split_cells(s, block_mark, cell_mark);
+}
+
+ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk)
+{
+    const float *mean = walk->summary->mean, side = (float)walk->side;
+    const ibl_grid *grid = &walk->level->grid;
+    walker w = {
+        .walk = walk,
+        .grid = grid,
+        .size = {(float)(grid->width - walk->x), (float)(grid->height - walk->y)},
+        .sin_rotation = (float)sin(walk->rotation),
+        .cos_rotation = (float)cos(walk->rotation),
+        .selector = {context, walk->tree, walk->lobe, 0.01f * (mean[0] + mean[1] + mean[2])},
+    };
+    selector *s = &w.selector;
+    s->out_of_memory = !ibl_new_quad(context, &s->split_cells, SPLIT_CELLS_PER_BLOCK);
+    if (reserve_entries(s, &s->deferred, 1024) && reserve_entries(s, &s->queue, 1024)) {
+        for (uint32_t face = 0; face < ibl_grid_faces(&walk->tree->cells); face++)
+            s->deferred.entries[s->deferred.count++] = (quad_entry)walk->tree->roots[face] | 15;
+        const tile darkness = {.extent = {side, side}, .nodes = {0, s->deferred.count, INFINITY}};
+        visit(&w, &darkness, 0, 0, side);
+    }
+    ibl_free_quads(context, s->split_cells);
+    ibl_free(context, s->deferred.entries);
+    ibl_free(context, s->queue.entries);
+    return s->out_of_memory ? IBL_ERROR_MEMORY : IBL_OK;
+}

@@ -1,0 +1,1 @@
+iblkit_test(split_sum)
