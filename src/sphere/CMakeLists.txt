@@ -1,8 +1,15 @@
 iblkit_sources(iblkit
   band_statistics_kernel.c
+  chart.c
   cube_strips_kernel.c
+  enlarge.c
   environment.c
   grid.c
+  overlap.c
+  overlap_kernel.c
+  panorama_resize.c
   panorama_to_cube.c
+  resample.c
   scan.c
-  sh.c)
+  sh.c
+  texel_sums.c)

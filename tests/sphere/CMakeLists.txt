@@ -1,1 +1,2 @@
 iblkit_test(panorama_to_cube)
+iblkit_test(resample)
