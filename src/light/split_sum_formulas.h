@@ -18,13 +18,13 @@ typedef struct lut_terms lut_terms;
 LUT_FUNCTION float lut_place(int step)
 {
     float u = (0.5f + step) / LUT_STEPS;
-    return u * u * (3.0f - 2.0f * u);
+    return u * u * u * (10.0f + u * (6.0f * u - 15.0f));
 }
 
 LUT_FUNCTION float lut_weight(int step)
 {
     float u = (0.5f + step) / LUT_STEPS;
-    return u * (1.0f - u) * (6.0f / (LUT_STEPS + 0.5f / LUT_STEPS));
+    return u * u * (1.0f - u) * (1.0f - u) * (30.0f / LUT_STEPS);
 }
 
 /* Integrates over the normals visible from the view, which in a space stretched by 1 / alpha are
