@@ -26,6 +26,11 @@ add_custom_target(commands) # what plain `make` builds; each program adds itself
 iblkit_add_library(iblkit)
 find_package(Threads REQUIRED)
 iblkit_link(iblkit Threads::Threads m)
+if(IBLKIT_SCENES)
+  iblkit_add_library(iblkit_scene)
+  target_link_libraries(iblkit_scene PUBLIC iblkit)
+  target_link_libraries(iblkit_scene_static PUBLIC iblkit_static)
+endif()
 
 # A folder joins the build by having a CMakeLists.txt.
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt cli/CMakeLists.txt)

@@ -116,6 +116,7 @@ typedef struct ibl_scene_environment {
     const ibl_scene_image **images;
     uint32_t level_count, faces;
     bool rgbd;         /* the images' alpha divides their colour */
+    bool upside_down;  /* each image has its bottom row first */
     float color[3];    /* multiplies the images; includes the intensity */
     float frame[3][3]; /* a world direction d reads the images at frame[i] . d; may mirror */
     const ibl_sh *sh;  /* the file's own irradiance, before `color` and `frame` */
@@ -328,8 +329,9 @@ typedef struct ibl_animation {
 
 typedef struct ibl_scene_metadata {
     const char *format; /* such as "glTF" */
-    const char *generator, *copyright, *extras;
-    const char **xmp_packets; /* JSON-LD */
+    const char *generator, *copyright;
+    const char *extras, *asset_extras, *scene_extras; /* of the document, and of those objects */
+    const char **xmp_packets;                         /* JSON-LD */
     uint32_t xmp_packet_count;
     const char *asset_xmp_packet; /* the one that describes the whole file */
     const char **scene_names;     /* of all the scenes in the file */
@@ -445,7 +447,7 @@ typedef struct ibl_geometry {
     ibl_topology topology; /* triangles, lines or points */
     uint32_t vertex_count; /* more than the primitive's if new normals or tangents split vertices */
     float *positions;      /* xyz */
-    float *normals;        /* xyz, unit; never NULL for triangles, which are flat if they had none */
+    float *normals; /* xyz, unit; never NULL for triangles, which are flat if they had none */
     /* xyzw. If the triangles had none and the material has a normal map, they are MikkTSpace's for
      * that map's UV set. */
     float *tangents;

@@ -5,12 +5,13 @@
  * give the place in the file and the cause; the file's name is added afterwards.
  *
  * After a loader returns, the scene is finished for it: children are linked, primitives are checked
- * (attribute counts, index and joint ranges, finite positions) and given a default material, and the
- * rest pose, animation ranges, bounds and counts are computed. Missing normals and tangents are
+ * (attribute counts, index and joint ranges, finite positions) and given a default material, and
+ * the rest pose, animation ranges, bounds and counts are computed. Missing normals and tangents are
  * left missing: ibl_primitive_geometry makes them. */
 #ifndef IBL_SCENE_BUILDER_H
 #define IBL_SCENE_BUILDER_H
 
+#include "base/bytes.h"
 #include "base/input.h"
 #include "iblkit/scene.h"
 #include "scene/json.h"
@@ -87,10 +88,20 @@ ibl_status ibl_scene_warn(ibl_scene_builder *builder, const char *format, ...)
 
 /* ---- Files that the scene refers to ---- */
 
+/* Refuses URLs and absolute paths. */
+ibl_status ibl_scene_check_relative(ibl_context *context, const char *name);
+
 /* Opens `name`, a path relative to the scene's folder in which backslashes count as slashes.
  * Refuses URLs, absolute paths, all but regular files, and what lies outside options.root. Messages
  * start with `name`. The caller checks that the content is of the expected kind. */
 ibl_status ibl_scene_open_reference(ibl_scene_builder *builder, const char *name, ibl_input *input);
+
+/* The first `size` bytes of that file, in the scene's memory. */
+ibl_status ibl_scene_read_file(ibl_scene_builder *builder, const char *name, uint64_t size,
+                               const uint8_t **bytes);
+
+/* Refuses bytes that do not start like an image. */
+ibl_status ibl_scene_check_image(ibl_context *context, ibl_span start);
 
 /* The picture or HDR image in that file; each file is stored once, however often it is named. */
 ibl_status ibl_scene_add_image_file(ibl_scene_builder *builder, const char *name,

@@ -1,8 +1,8 @@
 /* Reading JSON scene files. A value knows its place, such as "meshes[3].primitives[0].mode", and
  * the document keeps the first failure, so a loader reads many fields and then checks once.
  *
- * A missing value, or null, is absent: it gives the fallback and has no members or items. A value of
- * the wrong type does too, but also fails the document. */
+ * A missing value, or null, is absent: it gives the fallback and has no members or items. A value
+ * of the wrong type does too, but also fails the document. */
 #ifndef IBL_SCENE_JSON_H
 #define IBL_SCENE_JSON_H
 

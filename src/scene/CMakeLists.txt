@@ -1,0 +1,41 @@
+if(NOT IBLKIT_SCENES)
+  return()
+endif()
+
+iblkit_sources(iblkit_scene
+  accessor.c
+  arena.c
+  bounds.c
+  builder.c
+  deform.c
+  environment.c
+  find.c
+  finish.c
+  geometry.c
+  gltf/accessors.c
+  gltf/animations.c
+  gltf/buffers.c
+  gltf/draco.c
+  gltf/draco_shim.cpp
+  gltf/lights.c
+  gltf/load.c
+  gltf/materials.c
+  gltf/meshes.c
+  gltf/meshopt.c
+  gltf/nodes.c
+  gltf/table.c
+  images.c
+  json.c
+  json_parser.cpp
+  matrix.c
+  mips.c
+  open.c
+  pose.c
+  reference.c
+  tangents.c)
+
+find_package(simdjson REQUIRED)
+iblkit_link(iblkit_scene simdjson::simdjson meshoptimizer m)
+iblkit_link_packages(iblkit_scene draco jansson)
+# The model's matrices are plain float arrays.
+target_compile_definitions(iblkit_scene_objects PRIVATE CGLM_ALL_UNALIGNED)

@@ -1,0 +1,159 @@
+/* Where glTF keeps bytes: buffers, their views, and images. */
+#include "scene/gltf/gltf.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_BYTES ((uint64_t)1 << 53)
+#define MAX_STRIDE 65532 /* glTF's own limit is 252, but wide skinned vertices break it */
+
+static bool is_data_uri(const char *uri)
+{
+    return strncasecmp(uri, "data:", 5) == 0;
+}
+
+/* A percent sign that starts no escape stands for itself. */
+static ibl_status decode_path(ibl_context *context, const char *uri, char path[PATH_MAX])
+{
+    size_t length = 0;
+    for (const char *c = uri; *c; c++) {
+        char letter = *c;
+        if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
+            letter = (char)strtol((const char[]){c[1], c[2], '\0'}, NULL, 16);
+            c += 2;
+        }
+        if (!letter || length + 1 == PATH_MAX)
+            return ibl_fail(context, IBL_ERROR_MALFORMED, "%.200s: is not a usable path", uri);
+        path[length++] = letter;
+    }
+    path[length] = '\0';
+    return IBL_OK;
+}
+
+/* A buffer's content could be anything, so only its name tells that it is one. Without this a
+ * scene could draw any file that its user can read. */
+static bool is_named_as_buffer(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".bin") == 0 || strcasecmp(dot, ".glbin") == 0 ||
+                   strcasecmp(dot, ".glbuf") == 0);
+}
+
+static ibl_status read_buffer_file(ibl_gltf *gltf, const char *uri, uint64_t length,
+                                   ibl_span *bytes)
+{
+    ibl_context *context = gltf->builder->context;
+    char path[PATH_MAX];
+    IBL_TRY(decode_path(context, uri, path));
+    if (!is_named_as_buffer(path)) {
+        IBL_TRY(ibl_name_failure(context, ibl_scene_check_relative(context, path), path));
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
+                        "%.400s: a buffer's file must be named .bin, .glbin or .glbuf", path);
+    }
+    IBL_TRY(ibl_scene_read_file(gltf->builder, path, length, &bytes->data));
+    bytes->size = (size_t)length;
+    gltf->allowance += IBL_GLTF_ALLOWANCE_PER_BYTE * length;
+    return IBL_OK;
+}
+
+static void *load_buffer(ibl_gltf *gltf, const ibl_json *item)
+{
+    const ibl_json length_value = ibl_json_require(item, "byteLength");
+    const uint64_t length = ibl_json_whole(&length_value, NULL, MAX_BYTES, 0);
+    const ibl_json uri_value = ibl_json_get(item, "uri");
+    const char *uri = ibl_json_string(&uri_value, NULL, NULL);
+    ibl_span *bytes = ibl_gltf_alloc(gltf, 1, sizeof *bytes);
+    if (!bytes)
+        return NULL;
+    if (uri)
+        (void)ibl_json_name_failure(
+            &uri_value, is_data_uri(uri) ? ibl_scene_read_data_uri(gltf->builder, uri, &bytes->data,
+                                                                   &bytes->size)
+                                         : read_buffer_file(gltf, uri, length, bytes));
+    else if (item->index == 0 && gltf->binary_chunk.data)
+        *bytes = gltf->binary_chunk;
+    else
+        (void)ibl_json_fail(item, IBL_ERROR_MALFORMED, "has no uri, and no GLB chunk to stand for");
+    if (length > bytes->size)
+        (void)ibl_json_fail(&length_value, IBL_ERROR_MALFORMED, "is %llu, but there are %zu bytes",
+                            (unsigned long long)length, bytes->size);
+    bytes->size = (size_t)length;
+    return bytes;
+}
+
+ibl_span ibl_gltf_buffer_range(ibl_gltf *gltf, const ibl_json *range)
+{
+    const ibl_json index = ibl_json_require(range, "buffer");
+    const ibl_json length_value = ibl_json_require(range, "byteLength");
+    const uint64_t offset = ibl_json_whole(range, "byteOffset", MAX_BYTES, 0);
+    const uint64_t length = ibl_json_whole(&length_value, NULL, MAX_BYTES, 0);
+    const ibl_span *buffer = ibl_gltf_follow(gltf, IBL_GLTF_BUFFERS, &index, NULL, load_buffer);
+    ibl_span bytes = {0};
+    if (buffer && !ibl_subspan(*buffer, offset, length, &bytes))
+        (void)ibl_json_fail(range, IBL_ERROR_MALFORMED,
+                            "byteOffset %llu and byteLength %llu are out of range: its buffer has "
+                            "%zu bytes",
+                            (unsigned long long)offset, (unsigned long long)length, buffer->size);
+    return bytes;
+}
+
+static void *load_view(ibl_gltf *gltf, const ibl_json *item)
+{
+    ibl_gltf_view *view = ibl_gltf_alloc(gltf, 1, sizeof *view);
+    if (!view)
+        return NULL;
+    IBL_GLTF_EXTENSION(meshopt, item, "EXT_meshopt_compression");
+    view->stride = (uint32_t)ibl_json_whole(item, "byteStride", MAX_STRIDE, 0);
+    view->bytes = ibl_json_present(&meshopt) ? ibl_gltf_decode_meshopt(gltf, &meshopt)
+                                             : ibl_gltf_buffer_range(gltf, item);
+    return view;
+}
+
+ibl_gltf_view *ibl_gltf_view_at(ibl_gltf *gltf, const ibl_json *value, const char *key)
+{
+    return ibl_gltf_follow(gltf, IBL_GLTF_VIEWS, value, key, load_view);
+}
+
+static ibl_status add_embedded_image(ibl_gltf *gltf, const char *name, ibl_span bytes,
+                                     const ibl_scene_image **image)
+{
+    IBL_TRY(ibl_scene_check_image(gltf->builder->context, bytes));
+    *image = ibl_scene_add_image(gltf->builder, name, bytes.data, bytes.size);
+    return *image ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+static ibl_status add_image_at_uri(ibl_gltf *gltf, const char *name, const char *uri,
+                                   const ibl_scene_image **image)
+{
+    if (is_data_uri(uri)) {
+        ibl_span bytes;
+        IBL_TRY(ibl_scene_read_data_uri(gltf->builder, uri, &bytes.data, &bytes.size));
+        return add_embedded_image(gltf, name, bytes, image);
+    }
+    char path[PATH_MAX];
+    IBL_TRY(decode_path(gltf->builder->context, uri, path));
+    return ibl_scene_add_image_file(gltf->builder, path, image);
+}
+
+static void *load_image(ibl_gltf *gltf, const ibl_json *item)
+{
+    const char *name = ibl_gltf_name(item);
+    const ibl_json uri_value = ibl_json_get(item, "uri");
+    const char *uri = ibl_json_string(&uri_value, NULL, NULL);
+    const ibl_gltf_view *view = ibl_gltf_view_at(gltf, item, "bufferView");
+    const ibl_scene_image *image = NULL;
+    if (view)
+        (void)ibl_json_name_failure(item, add_embedded_image(gltf, name, view->bytes, &image));
+    else if (uri && ibl_gltf_ok(gltf))
+        (void)ibl_json_name_failure(&uri_value, add_image_at_uri(gltf, name, uri, &image));
+    else
+        (void)ibl_json_fail(item, IBL_ERROR_MALFORMED, "has neither a uri nor a bufferView");
+    return (void *)image;
+}
+
+const ibl_scene_image *ibl_gltf_image_at(ibl_gltf *gltf, const ibl_json *value, const char *key)
+{
+    return ibl_gltf_follow(gltf, IBL_GLTF_IMAGES, value, key, load_image);
+}

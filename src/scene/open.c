@@ -1,0 +1,160 @@
+/* Opening a scene: telling its format, and running that format's loader. */
+#include "scene/gltf/gltf.h"
+#include "scene/matrix.h"
+#include "scene/model.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* The first that recognizes a file loads it. */
+static const ibl_scene_format *const formats[] = {
+    &ibl_gltf_format,
+};
+
+static bool starts_like_json(const ibl_scene_builder *builder)
+{
+    const uint8_t *head = builder->head;
+    size_t i = memcmp(head, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (bool opened = false; i < IBL_SCENE_HEAD_SIZE; i++) {
+        if (head[i] == '{' && !opened)
+            opened = true;
+        else if (!head[i] || !strchr(" \t\r\n", head[i]))
+            return opened && (head[i] == '"' || head[i] == '}' || i == builder->input->size);
+    }
+    return true;
+}
+
+static bool is_utf16_json(const uint8_t *head)
+{
+    return memcmp(head, "\xFF\xFE{\0", 4) == 0 || memcmp(head, "\xFE\xFF\0{", 4) == 0;
+}
+
+/* The text is dropped once parsed: the scene never points into it. */
+static ibl_status parse_json(ibl_scene_builder *builder, ibl_json_document *document)
+{
+    ibl_input text = *builder->input;
+    text.owned = NULL;
+    ibl_status status = ibl_input_load(builder->context, &text);
+    if (status == IBL_OK)
+        status = ibl_json_parse(builder->context, text.bytes, text.size, document, &builder->json);
+    ibl_free(builder->context, text.owned);
+    return status;
+}
+
+static const ibl_scene_format *find_format(const ibl_scene_builder *builder)
+{
+    for (size_t i = 0; i < IBL_COUNT(formats); i++)
+        if (formats[i]->recognizes(builder))
+            return formats[i];
+    return NULL;
+}
+
+static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *document)
+{
+    ibl_context *context = builder->context;
+    const size_t head_size = (size_t)IBL_MIN(builder->input->size, IBL_SCENE_HEAD_SIZE);
+    if (head_size)
+        IBL_TRY(ibl_input_read(context, builder->input, 0, head_size, builder->head));
+    if (starts_like_json(builder))
+        IBL_TRY(parse_json(builder, document));
+    const ibl_scene_format *format = find_format(builder);
+    if (format) {
+        builder->scene->metadata.format = format->name;
+        IBL_TRY(format->load(builder));
+        return document->status;
+    }
+    if (is_utf16_json(builder->head))
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
+    if (builder->is_folder)
+        return ibl_fail(context, IBL_ERROR_IO, "is a folder, not a scene");
+    return ibl_fail(context, IBL_ERROR_MALFORMED, "%s",
+                    head_size ? "is not a scene in any known format" : "the file is empty");
+}
+
+/* Takes the input. */
+static ibl_status load(ibl_scene_builder *builder, ibl_input input, ibl_scene **scene)
+{
+    ibl_context *context = builder->context;
+    ibl_scene_store *store = ibl_alloc_zeroed(context, 1, sizeof *store);
+    if (!store) {
+        ibl_input_close(context, &input);
+        return IBL_ERROR_MEMORY;
+    }
+    store->input = input;
+    store->left_handed = builder->options.left_handed;
+    ibl_matrix_identity(store->scene.root_transform);
+    builder->scene = &store->scene;
+    builder->input = &store->input;
+
+    ibl_json_document document = {.context = context};
+    builder->json = (ibl_json){.document = &document};
+    ibl_status status = run_loader(builder, &document);
+    ibl_json_free(&document);
+    builder->json = (ibl_json){0};
+    if (status == IBL_OK)
+        status = ibl_scene_finish(builder);
+    if (status != IBL_OK) {
+        ibl_scene_destroy(context, &store->scene);
+        return status;
+    }
+    /* The bytes stay, but a program may keep more scenes than it may open files. */
+    ibl_input_close(context, &(ibl_input){.descriptor = store->input.descriptor});
+    store->input.descriptor = -1;
+    *scene = &store->scene;
+    return IBL_OK;
+}
+
+static ibl_status open_path(ibl_scene_builder *builder, char *folder, ibl_scene **scene)
+{
+    struct stat facts;
+    builder->is_folder = stat(builder->path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    builder->folder = folder;
+    ibl_input input = ibl_input_borrow(NULL, 0);
+    if (!builder->is_folder) {
+        char *slash = strrchr(folder, '/');
+        if (slash)
+            slash[1] = '\0';
+        else
+            builder->folder = ".";
+        IBL_TRY(ibl_input_open(builder->context, builder->path, &input));
+    }
+    return load(builder, input, scene);
+}
+
+ibl_status ibl_scene_open(ibl_context *context, const char *path, const ibl_scene_options *options,
+                          ibl_scene **scene)
+{
+    *scene = NULL;
+    ibl_scene_builder builder = {.context = context, .path = path};
+    if (options)
+        builder.options = *options;
+    char *folder = ibl_copy_string(context, path);
+    const ibl_status status = folder ? open_path(&builder, folder, scene) : IBL_ERROR_MEMORY;
+    ibl_free(context, folder);
+    return ibl_name_failure(context, status, path);
+}
+
+ibl_status ibl_scene_from_bytes(ibl_context *context, const void *bytes, size_t size,
+                                const ibl_scene_options *options, ibl_scene **scene)
+{
+    *scene = NULL;
+    ibl_scene_builder builder = {.context = context};
+    if (options)
+        builder.options = *options;
+    builder.folder = builder.options.folder;
+    return load(&builder, ibl_input_borrow(bytes, size), scene);
+}
+
+void ibl_scene_destroy(ibl_context *context, ibl_scene *scene)
+{
+    if (!scene)
+        return;
+    ibl_scene_store *store = ibl_scene_store_of(scene);
+    for (uint32_t i = 0; i < scene->image_count; i++) {
+        ibl_texture_free(context, &scene->images[i]->color);
+        ibl_texture_free(context, &scene->images[i]->data);
+    }
+    ibl_input_close(context, &store->input);
+    ibl_scene_free_arena(context, store);
+    ibl_free(context, store);
+}
