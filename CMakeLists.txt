@@ -20,6 +20,7 @@ if(NOT IBLKIT_CORE_ONLY)
 endif()
 
 include(cmake/compiler.cmake)
+include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
 add_custom_target(commands) # what plain `make` builds; each program adds itself
