@@ -44,6 +44,10 @@ IBL_API ibl_status ibl_environment_from_pixels(ibl_context *context, const float
 
 IBL_API void ibl_environment_destroy(ibl_context *context, ibl_environment *environment);
 
+/* The size N at which a panorama, a cube or an octahedral map has as many texels around the horizon
+ * as the environment has. */
+IBL_API uint32_t ibl_environment_size(const ibl_environment *environment, ibl_layout layout);
+
 /* Nine-term spherical harmonics, ready for a shader: irradiance(n) / pi is the sum of
  * irradiance[k] times 1, y, z, x, xy, yz, 3z^2 - 1, xz, x^2 - y^2. */
 typedef struct ibl_sh {

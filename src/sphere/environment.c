@@ -52,3 +52,11 @@ void ibl_environment_destroy(ibl_context *context, ibl_environment *environment)
     ibl_free(context, environment->name);
     ibl_free(context, environment);
 }
+
+uint32_t ibl_environment_size(const ibl_environment *environment, ibl_layout layout)
+{
+    const ibl_grid *grid = &environment->grid;
+    const uint32_t half_turn = grid->layout == IBL_LAYOUT_CUBE ? 2 * grid->height : grid->height;
+    const bool is_cube = layout != IBL_LAYOUT_PANORAMA && layout != IBL_LAYOUT_OCTAHEDRAL;
+    return is_cube ? IBL_DIV_UP(half_turn, 2) : half_turn;
+}
