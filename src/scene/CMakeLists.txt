@@ -5,6 +5,10 @@ endif()
 iblkit_sources(iblkit_scene
   accessor.c
   arena.c
+  basis/basis.c
+  basis/etc1s.c
+  basis/huffman.c
+  basis/uastc.c
   bounds.c
   builder.c
   deform.c

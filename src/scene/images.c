@@ -1,7 +1,7 @@
 /* Decoding the images that materials read, and packing three of them into one. */
 #include "base/parallel.h"
-#include "format/picture.h"
 #include "pixel/scalar.h"
+#include "scene/basis/basis.h"
 #include "scene/mips.h"
 #include "scene/model.h"
 
@@ -30,17 +30,27 @@ static ibl_status decode_stored(ibl_context *context, ibl_span file, ibl_encodin
     return IBL_OK;
 }
 
+static ibl_status decode_picture(ibl_context *context, ibl_span file, ibl_encoding encoding,
+                                 ibl_picture *picture)
+{
+    const ibl_container container = ibl_container_of_bytes(file);
+    if (container == IBL_CONTAINER_PNG || container == IBL_CONTAINER_JPEG ||
+        container == IBL_CONTAINER_WEBP)
+        return ibl_picture_decode(context, file, picture);
+    if (container == IBL_CONTAINER_KTX2) {
+        ibl_ktx2 ktx;
+        IBL_TRY(ibl_ktx2_parse(context, file, &ktx));
+        if (ibl_is_basis(&ktx))
+            return ibl_basis_decode(context, &ktx, picture);
+    }
+    return decode_stored(context, file, encoding, picture);
+}
+
 static ibl_status decode_texture(ibl_context *context, const ibl_scene_image *image,
                                  ibl_encoding encoding, ibl_texture *texture)
 {
-    const ibl_span file = {image->bytes, image->size};
-    const ibl_container container = ibl_container_of_bytes(file);
     ibl_picture picture;
-    if (container == IBL_CONTAINER_PNG || container == IBL_CONTAINER_JPEG ||
-        container == IBL_CONTAINER_WEBP)
-        IBL_TRY(ibl_picture_decode(context, file, &picture));
-    else
-        IBL_TRY(decode_stored(context, file, encoding, &picture));
+    IBL_TRY(decode_picture(context, (ibl_span){image->bytes, image->size}, encoding, &picture));
     return ibl_build_mips(context, picture.pixels, picture.width, picture.height, encoding,
                           texture);
 }
