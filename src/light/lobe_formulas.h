@@ -25,6 +25,17 @@ LOBE_FUNCTION lobe_series ggx_shape(LOBE_REAL t, LOBE_SCALAR sharpness)
     return LOBE_SERIES(value, 2.0f * half_slope, 3.0f * rate * half_slope);
 }
 
+/* Multiplying K's `curve` by this, not by `spread` (the variance of c over a patch of light), adds
+ * the series' next two terms for a patch that is an even square. `variance` is that of its
+ * directions. Most patches nearly are, and their errors would otherwise share a sign. */
+LOBE_FUNCTION LOBE_REAL ggx_spread(LOBE_REAL t, LOBE_SCALAR sharpness, LOBE_REAL spread,
+                                   LOBE_REAL variance)
+{
+    LOBE_REAL rate = sharpness * LOBE_RECIPROCAL(1.0f + sharpness * t);
+    LOBE_REAL steep_spread = rate * spread;
+    return spread + steep_spread * (3.5f * steep_spread - 0.8f * variance);
+}
+
 /* Charlie: (t / 2)^p, times 2^p so that it reaches 1 at the horizon. `sharpness` is p = 1 / (2 a).
  * t must be positive. */
 LOBE_FUNCTION lobe_series charlie_shape(LOBE_REAL t, LOBE_SCALAR sharpness)

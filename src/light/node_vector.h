@@ -101,7 +101,7 @@ IBL_INLINE node_vector node_of_cell(const cell_shape *cell, const vfloat radianc
  */
 IBL_INLINE vfloat node_error(vfloat colour, vfloat skew, vfloat variance, vfloat rate)
 {
-    return rate * (10 * colour + 20 * skew * vrough_sqrt(rate) + 8 * variance * variance * rate);
+    return rate * (10 * colour + 20 * skew * vrough_sqrt(rate) + 4 * variance * variance * rate);
 }
 
 /* A cell's link holds its place in the grid of cells, cut 2^depth times finer. */

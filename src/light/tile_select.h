@@ -8,7 +8,7 @@
 
 /* The error allowed to one node, as a part of the least light in the tile. */
 #define TOLERANCE 2e-3f
-#define OPEN_RATIO 0.7f
+#define OPEN_RATIO 0.5f
 #define OPEN_RULE 0.3f
 #define QUADS_PER_VECTOR (IBL_LANES / 4)
 #define SPLIT_CELLS_PER_BLOCK 64
