@@ -81,6 +81,11 @@ IBL_INLINE vfloat cell_radius(const cell_shape *cell)
 /* Where a lobe's horizon cuts a uniform cell, it errs by this part of the cell's deviation. */
 #define UNIFORM_HORIZON_ERROR 0.02f
 
+IBL_INLINE vfloat node_stake(vfloat flux, vfloat variance, vfloat area)
+{
+    return flux * vmax(3 * variance * vrough_reciprocal(area + 1e-30f), vsplat(1));
+}
+
 IBL_INLINE node_vector node_of_cell(const cell_shape *cell, const vfloat radiance[3])
 {
     node_vector node = {0};
@@ -93,6 +98,8 @@ IBL_INLINE node_vector node_of_cell(const cell_shape *cell, const vfloat radianc
     node.fields[IBL_NODE_RADIUS] = cell_radius(cell);
     node.fields[IBL_NODE_HORIZON_ERROR] = UNIFORM_HORIZON_ERROR * vrough_sqrt(cell->variance);
     node.fields[IBL_NODE_DIMMEST] = radiance[0] + radiance[1] + radiance[2];
+    node.fields[IBL_NODE_STAKE] =
+        node_stake(node.fields[IBL_NODE_DIMMEST] * cell->area, cell->variance, cell->area);
     return node;
 }
 

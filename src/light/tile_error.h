@@ -7,7 +7,8 @@
 
 /* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
 typedef struct candidates {
-    vfloat flux, radius, variance, colour_error, skew_error, horizon_error;
+    vfloat flux, stake, radius, variance, colour_error, skew_error, horizon_error;
+    vector3 mean;
     vfloat distance, cosine; /* between the node's mean and the tile's centre */
 } candidates;
 
@@ -27,7 +28,7 @@ typedef struct tile_errors {
 IBL_INLINE void add_smooth_errors(const candidates *nodes, const tile_rule *rule, vfloat size,
                                   vfloat rate, vfloat pole, tile_errors *errors)
 {
-    const vfloat light = nodes->flux * size;
+    const vfloat light = nodes->stake * size;
     errors->node +=
         light * node_error(nodes->colour_error, nodes->skew_error, nodes->variance, rate);
     if (rule->order == 0)
@@ -46,7 +47,7 @@ IBL_INLINE void add_ggx_errors(const ibl_lobe_plan *lobe, const candidates *node
     const float width_squared = 2 / (lobe->sharpness + 1e-6f);
     const vfloat size = ggx_shape(0.5f * near * near, lobe->sharpness).value * lobe->scale;
     add_smooth_errors(nodes, rule, size, vrough_reciprocal(near * near + 3 * width_squared),
-                      3 * near * near + width_squared, errors);
+                      1.5f * near * near + width_squared, errors);
 }
 
 IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
@@ -56,8 +57,8 @@ IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *
     const float power = lobe->sharpness, steepness = (power + 1) * (power + 1);
     const vfloat t = vclamp(0.5f * far * far, 1e-12f, 1);
     const vfloat size = charlie_shape(t, power).value * (1 - t + 1 / (power + 1)) * lobe->scale;
-    add_smooth_errors(nodes, rule, size, (steepness / 9) * vrough_reciprocal(t),
-                      (12 / steepness) * t, errors);
+    add_smooth_errors(nodes, rule, size, (steepness / 12) * vrough_reciprocal(t),
+                      (20 / steepness) * t, errors);
     if (power >= 2)
         return;
     /* A low power has a cusp toward the normal. */
@@ -77,13 +78,14 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
         add_charlie_errors(lobe, nodes, rule, near, nodes->distance + reach, &errors);
     else
         add_ggx_errors(lobe, nodes, rule, near, &errors);
-    /* Every lobe has a kink at the horizon. The errors of nodes along it share a sign, so each gets
-     * a part of the tolerance that shrinks with its part of the circle. */
+    /* Every lobe has a kink at the horizon. Interpolation errs alike for all nodes along it, so
+     * each gets a part of the tolerance that shrinks with its part of the circle. */
     const vfloat kink =
-        vselect(nodes->cosine < reach, nodes->flux * lobe->horizon_slope, vsplat(0));
-    errors.node += kink * nodes->horizon_error * vrough_rsqrt(nodes->radius + 1e-3f);
-    if (rule->order)
-        errors.rule += kink * 0.03f * rule->span * vrough_rsqrt(reach);
+        vselect(nodes->cosine < reach, nodes->stake * lobe->horizon_slope, vsplat(0));
+    errors.node += 2 * kink * nodes->horizon_error;
+    if (rule->order) /* a node's own extent rounds the kink off */
+        errors.rule += kink * 0.03f * rule->span * rule->span * vrough_rsqrt(reach) *
+                       vrough_reciprocal(rule->span + 10 * vrough_sqrt(nodes->variance));
     return errors;
 }
 
@@ -99,6 +101,16 @@ IBL_INLINE vfloat least_light(const ibl_lobe_plan *lobe, const candidates *nodes
     return nodes->flux * lobe->scale *
            vmin((1 - t) * charlie_shape(t, lobe->sharpness).value,
                 (1 - t_near) * charlie_shape(t_near, lobe->sharpness).value);
+}
+
+/* Roughly what the nodes give to one normal under Charlie. A node wider than the lobe's ring has
+ * only part of its light in it. */
+IBL_INLINE vfloat charlie_light_at(const ibl_lobe_plan *lobe, const candidates *nodes,
+                                   vfloat cosine)
+{
+    const vfloat t = vclamp(1 - cosine, 1e-12f, 1);
+    const vfloat part = vmin(lobe->width * vrough_rsqrt(nodes->variance + 1e-30f), vsplat(1));
+    return nodes->flux * part * lobe->scale * (1 - t) * charlie_shape(t, lobe->sharpness).value;
 }
 
 #endif

@@ -114,11 +114,13 @@ IBL_INLINE candidates load_candidates(const quad_group *group, const tile_points
     const vector3 centre = vector3_splat(tile->centre), gap = vector3_subtract(mean, centre);
     return (candidates){
         .flux = group_field(group, 0) + group_field(group, 1) + group_field(group, 2),
+        .stake = group_field(group, IBL_NODE_STAKE),
         .radius = group_field(group, IBL_NODE_RADIUS),
         .variance = group_field(group, IBL_NODE_VARIANCE),
         .colour_error = group_field(group, IBL_NODE_COLOUR_ERROR),
         .skew_error = group_field(group, IBL_NODE_SKEW_ERROR),
         .horizon_error = group_field(group, IBL_NODE_HORIZON_ERROR),
+        .mean = mean,
         .distance = vrough_sqrt(vector3_dot(gap, gap)),
         .cosine = vector3_dot(mean, centre),
     };
@@ -133,11 +135,42 @@ IBL_INLINE vfloat dimmest_nearby(const selector *s, const quad_group *group, uns
                    vsplat(INFINITY));
 }
 
+IBL_INLINE vector3 normal_of_point(const tile_points *tile, int point)
+{
+    const vector3 *n = &tile->normals[point / IBL_LANES];
+    const int lane = point % IBL_LANES;
+    return vector3_splat((float[]){n->x[lane], n->y[lane], n->z[lane]});
+}
+
+/* Charlie's light comes from near the horizon, where a bound for a whole tile is almost zero. Over
+ * a tile no larger than the lobe, though, the darkest corner is nearly the darkest point. That
+ * fails for low powers, whose dark spot toward a light is small enough to fit between corners. */
+static float darkest_corner(const selector *s, const tile_points *tile, tile_nodes inherited)
+{
+    const vector3 corners[4] = {normal_of_point(tile, 0), normal_of_point(tile, TILE_SIDE - 1),
+                                normal_of_point(tile, TILE_POINTS - TILE_SIDE),
+                                normal_of_point(tile, TILE_POINTS - 1)};
+    vfloat sums[4] = {{0}};
+    for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
+        const quad_group group =
+            group_at(s->deferred.entries + inherited.first + i, inherited.count - i);
+        const candidates nodes = load_candidates(&group, tile);
+        for (int k = 0; k < 4; k++)
+            sums[k] += vselect(
+                vmask_of_bits(group.meant),
+                charlie_light_at(s->lobe, &nodes, vector3_dot(nodes.mean, corners[k])), vsplat(0));
+    }
+    return fminf(fminf(vsum(sums[0]), vsum(sums[1])), fminf(vsum(sums[2]), vsum(sums[3])));
+}
+
 /* A lower bound on the tile's light: what it inherits plus the least that the nodes can add, or
  * else what the darkest nearby radiance would give. */
 static float least_light_of_tile(const selector *s, const tile_points *tile, tile_nodes inherited,
                                  float least_inherited)
 {
+    const float power = s->lobe->sharpness;
+    if (s->lobe->is_charlie && power >= 2 && tile->radius < fminf(3 / power, 0.1f * power))
+        return fmaxf(least_inherited + 0.8f * darkest_corner(s, tile, inherited), s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
         const quad_group group =
@@ -229,7 +262,7 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
         const candidates nodes = load_candidates(&group, tile);
         const tile_errors errors = estimate_errors(s->lobe, &nodes, tile->radius, rule);
         const vfloat reach = nodes.radius + tile->radius;
-        const unsigned lit = group.meant & vmask_bits((nodes.flux > 0) & (nodes.cosine > -reach));
+        const unsigned lit = group.meant & vmask_bits((nodes.stake > 0) & (nodes.cosine > -reach));
         const unsigned good = vmask_bits(errors.node + errors.rule <= tolerance);
         const unsigned carried = vmask_bits(errors.rule <= tolerance);
         /* Opening helps a node that is large beside the tile, or one whose own error is the

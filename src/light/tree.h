@@ -17,7 +17,10 @@ enum {
     IBL_NODE_RED_DIPOLE = 12,
     IBL_NODE_BLUE_DIPOLE = 15,
     IBL_NODE_VARIANCE = 18, /* the covariance's trace, which is 1 - |mean|^2 */
-    IBL_NODE_RADIUS,        /* of a ball about the mean that holds every pixel */
+    /* The flux that its errors count with: more than its own if it is a sliver near a pole, because
+     * the slivers beside it all err alike. */
+    IBL_NODE_STAKE,
+    IBL_NODE_RADIUS, /* of a ball about the mean that holds every pixel */
     /* What the moments miss, for each unit of flux: in radians squared, cubed, and plain radians.
      */
     IBL_NODE_COLOUR_ERROR,

@@ -112,6 +112,7 @@ IBL_INLINE void merge(const node_vector children[4], bool pixels, float narrowes
     vector3_put(out + IBL_NODE_RED_DIPOLE, red);
     vector3_put(out + IBL_NODE_BLUE_DIPOLE, blue);
     out[IBL_NODE_VARIANCE] = variance;
+    out[IBL_NODE_STAKE] = node_stake(flux[0] + flux[1] + flux[2], variance, area);
     out[IBL_NODE_RADIUS] = radius;
     out[IBL_NODE_COLOUR_ERROR] = colour;
     out[IBL_NODE_SKEW_ERROR] = skew_error;
