@@ -4,6 +4,7 @@
 
 #include "file.h"
 #include "filter.h"
+#include "sun.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,13 +28,6 @@ IBL_API const char *ibl_target_name(ibl_target target);
 
 /* The frame of the target's cubes and spherical harmonics. */
 IBL_API ibl_frame ibl_target_frame(ibl_target target);
-
-/* A light that was taken out of the environment, for the engine to draw with shadows. */
-typedef struct ibl_sun {
-    float direction[3];   /* towards the sun: a unit vector in the standard frame */
-    float irradiance[3];  /* on a surface that faces it */
-    float angular_radius; /* radians */
-} ibl_sun;
 
 #define IBL_MIN_BAKE_SIZE 16
 #define IBL_MAX_BAKE_SIZE 4096

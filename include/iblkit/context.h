@@ -27,7 +27,8 @@ typedef enum ibl_status {
     IBL_ERROR_LIMIT,       /* a size or count is over a limit in docs/limits.md */
     IBL_ERROR_MEMORY,
     IBL_ERROR_DEVICE, /* no usable GPU, or the GPU failed */
-    IBL_CANCELLED
+    IBL_CANCELLED,
+    IBL_SUPERSEDED /* a later update of a live environment took this one's place */
 } ibl_status;
 
 typedef enum ibl_device { IBL_DEVICE_CPU = 0, IBL_DEVICE_GPU } ibl_device;

@@ -8,6 +8,9 @@
 #include "environment.h"
 #include "file.h"
 #include "filter.h"
+#include "live.h"
+#include "sky.h"
+#include "sun.h"
 #include "texture.h"
 
 #endif

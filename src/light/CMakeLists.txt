@@ -3,9 +3,15 @@ iblkit_sources(iblkit
   exact_kernel.c
   filter.c
   levels.c
+  live.c
   lobe.c
+  sky.c
+  sky_kernel.c
+  sky_rows.c
   split_sum.c
   split_sum_kernel.c
+  sun.c
+  sun_patch.c
   tree.c
   tree_kernel.c
   walk_kernel.c)

@@ -1,15 +1,11 @@
 #include "sphere/chart.h"
 
-#include <math.h>
-
 static void set_projection(ibl_chart *chart, const float axes[3][3], double rotation)
 {
-    const double sine = sin(rotation), cosine = cos(rotation);
     for (int row = 0; row < 3; row++) {
-        const double scale = row < 2 ? 1.0 / chart->cell_side : 1.0;
-        chart->project[row][0] = (float)(scale * (axes[row][0] * cosine - axes[row][2] * sine));
-        chart->project[row][1] = (float)(scale * axes[row][1]);
-        chart->project[row][2] = (float)(scale * (axes[row][0] * sine + axes[row][2] * cosine));
+        ibl_turn(-rotation, axes[row], chart->project[row]);
+        for (int i = 0; row < 2 && i < 3; i++)
+            chart->project[row][i] /= chart->cell_side;
     }
 }
 

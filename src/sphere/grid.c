@@ -138,3 +138,18 @@ double ibl_grid_pitch(const ibl_grid *grid)
         return 2.0 / (grid->width - 2 * grid->border);
     return 2 * sqrt(6.0) / grid->width;
 }
+
+double ibl_grid_reach(const ibl_grid *grid, double width, double height)
+{
+    /* An octahedral map is stretched most along its diagonals. */
+    const double stretch = grid->layout == IBL_LAYOUT_OCTAHEDRAL ? 1.25 : 1.02;
+    return stretch * ibl_grid_pitch(grid) * sqrt(width * width + height * height) / 2;
+}
+
+void ibl_turn(double rotation, const float stored[3], float turned[3])
+{
+    const double sine = sin(rotation), cosine = cos(rotation), x = stored[0], z = stored[2];
+    turned[0] = (float)(x * cosine + z * sine);
+    turned[1] = stored[1];
+    turned[2] = (float)(z * cosine - x * sine);
+}

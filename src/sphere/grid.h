@@ -20,6 +20,12 @@ typedef struct ibl_grid {
 /* [face][along s, along t, outward][xyz] */
 IBL_INTERNAL extern const float ibl_cube_axes[6][3][3];
 
+static inline bool ibl_is_grid_layout(ibl_layout layout)
+{
+    return layout == IBL_LAYOUT_PANORAMA || layout == IBL_LAYOUT_CUBE ||
+           layout == IBL_LAYOUT_OCTAHEDRAL;
+}
+
 static inline ibl_grid ibl_grid_of_size(ibl_layout layout, uint32_t size)
 {
     return (ibl_grid){layout, layout == IBL_LAYOUT_PANORAMA ? 2 * size : size, size, 0};
@@ -48,5 +54,11 @@ IBL_INTERNAL double ibl_grid_solid_angle(const ibl_grid *grid, uint32_t x, uint3
 
 /* The side of the widest texel, in radians. */
 IBL_INTERNAL double ibl_grid_pitch(const ibl_grid *grid);
+
+/* Radians from its middle within which any block of width x height texels lies. */
+double ibl_grid_reach(const ibl_grid *grid, double width, double height);
+
+/* Takes a stored direction to where an environment's `rotation` puts it. */
+void ibl_turn(double rotation, const float stored[3], float turned[3]);
 
 #endif

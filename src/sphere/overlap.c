@@ -18,11 +18,7 @@ static bool may_touch(const ibl_overlap_tile *tile)
     const double width = tile->right - tile->left, height = tile->bottom - tile->top;
     double centre[3];
     ibl_grid_direction(quads, tile->face, tile->left + width / 2, tile->top + height / 2, centre);
-    /* An octahedral map is stretched most along its diagonals. */
-    const double stretch = quads->layout == IBL_LAYOUT_OCTAHEDRAL ? 1.25 : 1.02;
-    const double radius =
-        stretch * ibl_grid_pitch(quads) * sqrt(width * width + height * height) / 2;
-    return ibl_chart_may_touch(tile->chart, centre, radius);
+    return ibl_chart_may_touch(tile->chart, centre, ibl_grid_reach(quads, width, height));
 }
 
 /* Halves the region until its parts are tiles, dropping those that miss the chart. */

@@ -24,10 +24,9 @@ static uint32_t turn_pixel(const copy_sink *copy, uint32_t face, uint32_t x, uin
 {
     double from[3], column = 0, row = 0;
     ibl_grid_direction(&copy->grid, face, x + 0.5, y + 0.5, from);
-    const double sine = sin(copy->rotation), cosine = cos(copy->rotation);
-    const double to[3] = {from[0] * cosine + from[2] * sine, from[1],
-                          from[2] * cosine - from[0] * sine};
-    face = ibl_grid_locate(&copy->grid, to, &column, &row);
+    float to[3];
+    ibl_turn(copy->rotation, (const float[]){(float)from[0], (float)from[1], (float)from[2]}, to);
+    face = ibl_grid_locate(&copy->grid, (const double[]){to[0], to[1], to[2]}, &column, &row);
     texel[0] = (int32_t)column;
     texel[1] = (int32_t)row;
     return face;

@@ -1,1 +1,5 @@
+iblkit_test(flicker)
+iblkit_test(live)
+iblkit_test(sky)
 iblkit_test(split_sum)
+iblkit_test(sun)
