@@ -2,13 +2,17 @@
 #include "scene/gltf/gltf.h"
 #include "scene/matrix.h"
 #include "scene/model.h"
+#include "splat/formats.h"
+#include "usd/usd.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 /* The first that recognizes a file loads it. */
 static const ibl_scene_format *const formats[] = {
-    &ibl_gltf_format,
+    &ibl_gltf_format,      &ibl_usd_format, &ibl_ply_format,
+    &ibl_spz_format,       &ibl_sog_format, /* claims any zip archive, so it follows usdz */
+    &ibl_dot_splat_format,                  /* has no signature, so it comes last */
 };
 
 static bool starts_like_json(const ibl_scene_builder *builder)

@@ -1,0 +1,93 @@
+#include "usd/import.h"
+
+#include "format/picture.h"
+#include "usd/usd.h"
+
+void *ibl_usd_scratch(ibl_usd_importer *importer, size_t count, size_t size)
+{
+    void **block =
+        ibl_alloc_zeroed(importer->context, count + IBL_DIV_UP(IBL_ALIGNMENT, size), size);
+    if (!block)
+        return NULL;
+    *block = importer->scratch;
+    importer->scratch = block;
+    return (uint8_t *)block + IBL_ALIGNMENT;
+}
+
+static void free_scratch(ibl_usd_importer *importer)
+{
+    while (importer->scratch) {
+        void **block = importer->scratch;
+        importer->scratch = *block;
+        ibl_free(importer->context, block);
+    }
+}
+
+const char *ibl_usd_short_name(const ibl_usd_object *object)
+{
+    const char *slash = strrchr(object->name, '/');
+    return slash ? slash + 1 : object->name;
+}
+
+ibl_status ibl_usd_use_image(ibl_usd_importer *importer, ibl_usd_object *object,
+                             const ibl_scene_image **image)
+{
+    *image = object ? object->made : NULL;
+    if (!object || *image)
+        return IBL_OK;
+    const ibl_usd_field file = ibl_usd_get(object, "bytes", IBL_USD_BYTES, 1);
+    if (ibl_container_of_bytes((ibl_span){file.data, file.count}) == IBL_CONTAINER_UNKNOWN)
+        return ibl_scene_warn(importer->builder, "the texture %s is in a format that is not read",
+                              object->name);
+    *image = object->made =
+        ibl_scene_add_image(importer->builder, object->name, file.data, file.count);
+    return *image ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+/* Objects of the other types are imported by whatever links to them. */
+static ibl_status add_object(ibl_usd_importer *importer, ibl_usd_object *object)
+{
+    switch (object->type) {
+    case IBL_USD_STAGE:
+        return ibl_usd_add_stage(importer, object);
+    case IBL_USD_NODE:
+        return ibl_usd_add_node(importer, object);
+    case IBL_USD_MESH:
+        return ibl_usd_add_mesh(importer, object);
+    case IBL_USD_SKIN:
+        return ibl_usd_add_skin(importer, object);
+    case IBL_USD_WARNING:
+        return ibl_scene_warn(importer->builder, "%s", object->name);
+    default:
+        return IBL_OK;
+    }
+}
+
+static ibl_status add_animation(const ibl_usd_importer *importer)
+{
+    ibl_animation *animation = ibl_scene_add_animation(importer->builder, "timeline");
+    if (!animation)
+        return IBL_ERROR_MEMORY;
+    animation->tracks = ibl_scene_copy(importer->builder, importer->tracks,
+                                       importer->track_count * sizeof *importer->tracks);
+    animation->track_count = (uint32_t)importer->track_count;
+    return animation->tracks ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+ibl_status ibl_usd_import(ibl_scene_builder *builder, ibl_span bytes)
+{
+    ibl_context *context = builder->context;
+    ibl_usd_importer importer = {builder, context, .metres_per_unit = 1};
+    ibl_usd_stream stream;
+    ibl_status status = ibl_usd_stream_parse(context, bytes, &stream);
+    for (size_t i = 0; status == IBL_OK && i < stream.object_count; i++) {
+        ibl_usd_object *object = &stream.objects[i];
+        status = ibl_name_failure(context, add_object(&importer, object), object->name);
+        free_scratch(&importer);
+    }
+    if (status == IBL_OK && importer.track_count)
+        status = add_animation(&importer);
+    ibl_free(context, importer.tracks);
+    ibl_usd_stream_free(context, &stream);
+    return status;
+}

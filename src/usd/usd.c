@@ -1,0 +1,64 @@
+#include "usd/usd.h"
+
+#include "usd/stream_format.h"
+
+#include <strings.h>
+
+/* A usdz is a zip archive that starts with a layer. */
+static bool is_package(ibl_span head)
+{
+    ibl_reader entry = {head, .position = 26};
+    const size_t name_size = ibl_read_u16(&entry);
+    (void)ibl_read_u16(&entry);
+    char name[IBL_SCENE_HEAD_SIZE] = {0};
+    ibl_read_into(&entry, name, IBL_MIN(name_size, ibl_reader_left(&entry)));
+    const char *extension = strrchr(name, '.');
+    return ibl_starts_with(head, "PK\3\4", 4) && extension &&
+           strncasecmp(extension, ".usd", 4) == 0;
+}
+
+static const char *extension_by_content(const ibl_scene_builder *builder)
+{
+    const ibl_span head = {builder->head, sizeof builder->head};
+    if (ibl_starts_with(head, "#usda ", 6) || ibl_starts_with(head, "\xef\xbb\xbf#usda ", 9))
+        return "usda";
+    if (ibl_starts_with(head, "PXR-USDC", 8))
+        return "usdc";
+    return is_package(head) ? "usdz" : NULL;
+}
+
+/* A saved stream is a scene too, which needs no OpenUSD. */
+static bool is_stream(const ibl_scene_builder *builder)
+{
+    return memcmp(builder->head, IBL_USD_SIGNATURE, IBL_USD_SIGNATURE_SIZE) == 0;
+}
+
+static bool recognizes(const ibl_scene_builder *builder)
+{
+    return is_stream(builder) || extension_by_content(builder);
+}
+
+static ibl_status read_stream(const ibl_scene_builder *builder, ibl_buffer *stream)
+{
+    stream->size = (size_t)builder->input->size;
+    stream->data = ibl_alloc(builder->context, stream->size, 1);
+    return stream->data
+               ? ibl_input_read(builder->context, builder->input, 0, stream->size, stream->data)
+               : IBL_ERROR_MEMORY;
+}
+
+static ibl_status load(ibl_scene_builder *builder)
+{
+    ibl_buffer stream = {0};
+    const ibl_status status =
+        is_stream(builder) ? read_stream(builder, &stream)
+                           : ibl_usd_run_program(builder, extension_by_content(builder), &stream);
+    if (status != IBL_OK) {
+        ibl_buffer_free(builder->context, &stream);
+        return status;
+    }
+    IBL_TRY(ibl_scene_adopt(builder, stream.data));
+    return ibl_usd_import(builder, (ibl_span){stream.data, stream.size});
+}
+
+const ibl_scene_format ibl_usd_format = {"USD", recognizes, load};
