@@ -350,8 +350,9 @@ typedef struct ibl_scene {
     ibl_animation **animations;
     const char **variants;
     const char **warnings; /* one line each, on what was left out */
+    const char **files;    /* the paths of the other files that were read */
     uint32_t node_count, mesh_count, material_count, image_count, buffer_count, light_count,
-        camera_count, skin_count, animation_count, variant_count, warning_count;
+        camera_count, skin_count, animation_count, variant_count, warning_count, file_count;
 
     float root_transform[16]; /* above every node that has no parent */
     ibl_bounds bounds;        /* in the world, as posed */

@@ -37,7 +37,7 @@ IBL_INLINE float4 with_alpha(float4 color, float alpha)
     return color;
 }
 
-/* These three give a bound where `value` is NaN. */
+/* These, and their forms for four lanes, give a bound where `value` is NaN. */
 IBL_INLINE float at_least(float value, float low)
 {
     return value > low ? value : low;
@@ -58,10 +58,23 @@ IBL_INLINE float saturate(float value)
     return clampf(value, 0, 1);
 }
 
+IBL_INLINE float4 max4(float4 v, float4 low)
+{
+    for (int i = 0; i < 4; i++)
+        v[i] = at_least(v[i], low[i]);
+    return v;
+}
+
+IBL_INLINE float4 min4(float4 v, float4 high)
+{
+    for (int i = 0; i < 4; i++)
+        v[i] = at_most(v[i], high[i]);
+    return v;
+}
+
 IBL_INLINE float4 clamp4(float4 v, float low, float high)
 {
-    return (float4){clampf(v[0], low, high), clampf(v[1], low, high), clampf(v[2], low, high),
-                    clampf(v[3], low, high)};
+    return min4(max4(v, splat4(low)), splat4(high));
 }
 
 IBL_INLINE float square(float value)

@@ -21,7 +21,7 @@ typedef struct ibl_view {
  * are nearer than `depth`; the background goes behind both afterwards. */
 typedef struct ibl_canvas {
     float4 *color; /* linear radiance, premultiplied by the coverage in the fourth lane */
-    float *depth;  /* of the nearest opaque surface at each pixel's centre, or INFINITY */
+    float *depth;  /* of the nearest surface at each pixel's centre, or INFINITY */
 } ibl_canvas;
 
 #endif

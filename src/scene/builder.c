@@ -226,3 +226,11 @@ ibl_status ibl_scene_warn(ibl_scene_builder *builder, const char *format, ...)
                ? IBL_OK
                : IBL_ERROR_MEMORY;
 }
+
+ibl_status ibl_scene_note_file(ibl_scene_builder *builder, const char *path)
+{
+    const char *copy = ibl_scene_copy_text(builder, path);
+    return copy && append(builder, &builder->scene->files, &builder->scene->file_count, copy)
+               ? IBL_OK
+               : IBL_ERROR_MEMORY;
+}

@@ -107,6 +107,9 @@ ibl_status ibl_scene_check_image(ibl_context *context, ibl_span start);
 ibl_status ibl_scene_add_image_file(ibl_scene_builder *builder, const char *name,
                                     const ibl_scene_image **image);
 
+/* Adds to the scene's `files`. The functions above do it for you. */
+ibl_status ibl_scene_note_file(ibl_scene_builder *builder, const char *path);
+
 /* Decodes "data:...;base64,..." into the scene's memory. */
 ibl_status ibl_scene_read_data_uri(ibl_scene_builder *builder, const char *uri,
                                    const uint8_t **bytes, size_t *size);

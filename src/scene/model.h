@@ -24,6 +24,9 @@ static inline ibl_scene_store *ibl_scene_store_of(ibl_scene *scene)
 
 void ibl_scene_free_arena(ibl_context *context, ibl_scene_store *store);
 
+/* Gives the builder an empty scene, for ibl_scene_destroy to free. */
+ibl_status ibl_scene_begin(ibl_scene_builder *builder);
+
 /* See the head of builder.h. */
 ibl_status ibl_scene_finish(ibl_scene_builder *builder);
 

@@ -75,20 +75,29 @@ static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *docu
                     head_size ? "is not a scene in any known format" : "the file is empty");
 }
 
-/* Takes the input. */
-static ibl_status load(ibl_scene_builder *builder, ibl_input input, ibl_scene **scene)
+ibl_status ibl_scene_begin(ibl_scene_builder *builder)
 {
-    ibl_context *context = builder->context;
-    ibl_scene_store *store = ibl_alloc_zeroed(context, 1, sizeof *store);
-    if (!store) {
-        ibl_input_close(context, &input);
+    ibl_scene_store *store = ibl_alloc_zeroed(builder->context, 1, sizeof *store);
+    if (!store)
         return IBL_ERROR_MEMORY;
-    }
-    store->input = input;
+    store->input = ibl_input_borrow(NULL, 0);
     store->left_handed = builder->options.left_handed;
     ibl_matrix_identity(store->scene.root_transform);
     builder->scene = &store->scene;
     builder->input = &store->input;
+    return IBL_OK;
+}
+
+/* Takes the input. */
+static ibl_status load(ibl_scene_builder *builder, ibl_input input, ibl_scene **scene)
+{
+    ibl_context *context = builder->context;
+    if (ibl_scene_begin(builder) != IBL_OK) {
+        ibl_input_close(context, &input);
+        return IBL_ERROR_MEMORY;
+    }
+    ibl_scene_store *store = ibl_scene_store_of(builder->scene);
+    store->input = input;
 
     ibl_json_document document = {.context = context};
     builder->json = (ibl_json){.document = &document};

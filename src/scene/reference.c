@@ -67,6 +67,7 @@ static ibl_status open_relative(ibl_scene_builder *builder, const char *name, ib
     /* Before opening it: a pipe would wait for ever, and a device may act on being opened. */
     if (!S_ISREG(facts->st_mode))
         return ibl_fail(context, IBL_ERROR_IO, "is not a regular file");
+    IBL_TRY(ibl_scene_note_file(builder, resolved));
     return ibl_input_open(context, resolved, input);
 }
 
