@@ -55,8 +55,8 @@ IBL_API ibl_status ibl_write_files(ibl_context *context, const char *folder, con
 /* Zero selects the default for every field.
  *
  * Container   Encodings, default first                      Holds
- * KTX2, DDS   RGBA16F and all others (RGBD in KTX2 only)    levels of a cube or an image
- * KTX1        RGBA16F and all others                        likewise
+ * KTX2        RGBA16F and all others                        levels of a cube or an image
+ * KTX1, DDS   RGBA16F and all others but RGBA8              likewise
  * .env        RGBD                                          a cube, with levels down to 1x1
  * EXR         RGB32F, RGBA32F, RGBA16F                      one image, or one level of a cube
  * Radiance    its own                                       one image; a cube becomes a cross
@@ -77,6 +77,8 @@ typedef struct ibl_save_options {
     bool zstd;            /* KTX2 */
     bool webp;            /* .env: lossless WebP faces instead of PNG */
     bool filament_header; /* KTX1 with R11G11B10F: the departures that Filament insists on */
+    bool cube_uv_atlas; /* EXR: marks a flat image as three.js's atlas, so that it can be read back
+                         */
     ibl_inputs inputs;
 } ibl_save_options;
 
@@ -120,7 +122,7 @@ typedef struct ibl_file_facts {
     double exposure; /* Radiance's EXPOSURE, which is not applied; otherwise 1 */
 } ibl_file_facts;
 
-/* Reads only the header. A folder of six faces, or one of them, counts as a cube. For a file that
+/* Decodes no pixels. A folder of six faces, or one of them, counts as a cube. For a file that
  * is no image at all, this fails with facts->container IBL_CONTAINER_UNKNOWN. */
 IBL_API ibl_status ibl_file_inspect(ibl_context *context, const char *path, ibl_file_facts *facts);
 
@@ -130,7 +132,7 @@ IBL_API ibl_status ibl_file_summarize_flat(ibl_context *context, const char *pat
 
 /* Zero selects the default for every field. */
 typedef struct ibl_load_options {
-    ibl_encoding encoding; /* default: as stored, or the narrowest that holds what is stored */
+    ibl_encoding encoding; /* default: as stored if that is an ibl_encoding, else RGBA32F */
     bool rgbd;             /* a PNG or WebP image holds RGBD, as Babylon's BRDF table does */
 } ibl_load_options;
 

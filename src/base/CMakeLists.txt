@@ -1,5 +1,6 @@
 iblkit_sources(iblkit
   context.c
+  decimal.c
   input.c
   memory.c
   parallel.c

@@ -1,4 +1,52 @@
 iblkit_sources(iblkit
+  chunks.c
+  container.c
+  cube_rows.c
+  dds.c
+  deflate.c
+  encode.c
+  env_writer.c
+  exr_writer.c
+  face_files.c
+  flat_summary.c
+  image.c
+  ktx1.c
+  ktx2.c
+  ktx2_writer.c
+  ktx_keys.c
+  open.c
+  output.c
+  path.c
+  png_writer.c
+  polynomial.c
   radiance.c
   radiance_header.c
-  radiance_kernel.c)
+  radiance_kernel.c
+  radiance_writer.c
+  rearrange.c
+  row_pass.c
+  save.c
+  six_images.c
+  stored.c
+  texel_rows.c)
+if(WIN32)
+  iblkit_sources(iblkit filesystem_windows.c)
+else()
+  iblkit_sources(iblkit filesystem_posix.c)
+endif()
+if(IBLKIT_CORE_ONLY)
+  iblkit_sources(iblkit without_libraries.c)
+  return()
+endif()
+
+iblkit_sources(iblkit
+  compression.c
+  env_reader.c
+  exr_reader.c
+  exr_shim.cpp
+  jpeg_codec.c
+  picture.c
+  png_codec.c
+  primaries.c
+  webp_codec.c)
+iblkit_link_packages(iblkit OpenEXR jansson libpng libturbojpeg libwebp libzstd zlib)

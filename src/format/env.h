@@ -10,4 +10,7 @@
 ibl_status ibl_encode_rgbd_faces(ibl_context *context, const ibl_texture *cube, ibl_frame frame,
                                  bool webp, ibl_buffer images[6 * IBL_MAX_LEVELS]);
 
+/* The keys of the polynomial, in the order of ibl_polynomial. */
+extern const char *const ibl_polynomial_keys[9];
+
 #endif

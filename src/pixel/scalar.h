@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define IBL_HALF_MAX 65504.0f
+#define IBL_RGBD_GAMMA 2.2f
 
 static inline float ibl_half_to_float(uint16_t half)
 {

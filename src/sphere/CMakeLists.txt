@@ -4,6 +4,7 @@ iblkit_sources(iblkit
   cube_strips_kernel.c
   enlarge.c
   environment.c
+  faces.c
   grid.c
   overlap.c
   overlap_kernel.c
@@ -12,4 +13,5 @@ iblkit_sources(iblkit
   resample.c
   scan.c
   sh.c
+  spread.c
   texel_sums.c)

@@ -1,0 +1,25 @@
+/* zstd and zlib, through their libraries. */
+#ifndef IBL_FORMAT_COMPRESSION_H
+#define IBL_FORMAT_COMPRESSION_H
+
+#include "base/bytes.h"
+#include "base/context.h"
+
+/* The most that a byte of either stream can inflate to. */
+#define IBL_ZSTD_LARGEST_RATIO 65536
+#define IBL_ZLIB_LARGEST_RATIO 1032
+
+/* Room enough for ibl_zstd_compress. */
+#define IBL_ZSTD_BOUND(size) ((size) + (size) / 128 + 128)
+
+/* One frame. Safe inside parallel tasks, as the others are. */
+ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint8_t *destination,
+                             size_t *size);
+
+/* The data must come to exactly `size` bytes. */
+ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source, void *destination,
+                               size_t size);
+ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source, void *destination,
+                               size_t size);
+
+#endif

@@ -1,0 +1,164 @@
+/* Reads KTX version 2. */
+#include "format/ktx2.h"
+
+#include "format/compression.h"
+#include "format/container.h"
+#include "format/ktx2_layout.h"
+#include "format/ktx_keys.h"
+
+static const ibl_format_code codes[] = {
+    {23, {IBL_TEXEL_UNORM8, .channels = 3}},
+    {29, {IBL_TEXEL_UNORM8, .channels = 3, .srgb = true}},
+    {30, {IBL_TEXEL_UNORM8, .channels = 3, .blue_first = true}},
+    {36, {IBL_TEXEL_UNORM8, .channels = 3, .blue_first = true, .srgb = true}},
+    {37, {IBL_TEXEL_UNORM8, .channels = 4}},
+    {43, {IBL_TEXEL_UNORM8, .channels = 4, .srgb = true}},
+    {44, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true}},
+    {50, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true, .srgb = true}},
+    {51, {IBL_TEXEL_UNORM8, .channels = 4}},
+    {57, {IBL_TEXEL_UNORM8, .channels = 4, .srgb = true}},
+    {64, {IBL_TEXEL_RGB10A2, .channels = 4}},
+    {84, {IBL_TEXEL_UNORM16, .channels = 3}},
+    {91, {IBL_TEXEL_UNORM16, .channels = 4}},
+    {90, {IBL_TEXEL_HALF, .channels = 3}},
+    {97, {IBL_TEXEL_HALF, .channels = 4}},
+    {106, {IBL_TEXEL_FLOAT, .channels = 3}},
+    {109, {IBL_TEXEL_FLOAT, .channels = 4}},
+    {122, {IBL_TEXEL_R11G11B10F, .channels = 3}},
+    {123, {IBL_TEXEL_RGB9E5, .channels = 3}},
+    {143, {IBL_TEXEL_BC6H, .channels = 3}},
+    {144, {IBL_TEXEL_BC6H_SIGNED, .channels = 3}},
+};
+
+static const ibl_format_range refused[] = {
+    {0, 0, "Basis Universal (ETC1S or UASTC)"},
+    {1, 8, "16-bit packed RGB"},
+    {9, 22, "one- or two-channel data"},
+    {70, 83, "one- or two-channel data"},
+    {98, 103, "one- or two-channel data"},
+    {131, 134, "BC1"},
+    {135, 136, "BC2"},
+    {137, 138, "BC3"},
+    {139, 140, "BC4"},
+    {141, 142, "BC5"},
+    {145, 146, "BC7"},
+    {147, 156, "ETC2"},
+    {157, 184, "ASTC"},
+    {1000054000, 1000054007, "PVRTC"},
+    {1000066000, 1000066013, "ASTC HDR"},
+};
+
+const ibl_format_table ibl_ktx2_formats = {"vkFormat", codes, IBL_COUNT(codes), refused,
+                                           IBL_COUNT(refused)};
+
+static void read_descriptor(ibl_span bytes, ibl_ktx2 *ktx)
+{
+    ibl_reader reader = {.bytes = bytes};
+    ibl_ktx2_descriptor descriptor;
+    ibl_read_into(&reader, &descriptor, sizeof descriptor);
+    ktx->color_model = descriptor.color_model;
+    ktx->is_srgb = descriptor.transfer == IBL_KTX2_TRANSFER_SRGB;
+    for (size_t used = sizeof descriptor - sizeof descriptor.total_size;
+         used < descriptor.block_size && ibl_reader_left(&reader) >= sizeof(ibl_ktx2_sample);
+         used += sizeof(ibl_ktx2_sample)) {
+        ibl_ktx2_sample sample;
+        ibl_read_into(&reader, &sample, sizeof sample);
+        if (ktx->sample_count < IBL_COUNT(ktx->channel_ids))
+            ktx->channel_ids[ktx->sample_count] = sample.channel & 15;
+        ktx->sample_count++;
+    }
+}
+
+ibl_status ibl_ktx2_parse(ibl_context *context, ibl_span file, ibl_ktx2 *ktx)
+{
+    ibl_reader reader = {.bytes = file};
+    ibl_ktx2_header h;
+    ibl_read_into(&reader, &h, sizeof h);
+    if (reader.overrun)
+        return ibl_truncated(context);
+    if (memcmp(h.magic, IBL_KTX2_MAGIC, sizeof h.magic) != 0)
+        return ibl_fail(context, IBL_ERROR_MALFORMED, "not a KTX2 file");
+    *ktx = (ibl_ktx2){.vk_format = h.vk_format,
+                      .width = h.width,
+                      .height = IBL_MAX(h.height, 1),
+                      .depth = IBL_MAX(h.depth, 1),
+                      .layers = IBL_MAX(h.layers, 1),
+                      .faces = h.faces,
+                      .level_count = IBL_MAX(h.level_count, 1),
+                      .supercompression = h.supercompression};
+    IBL_TRY(ibl_check_image_size(context, ktx->width, ktx->height));
+    if (ktx->level_count > IBL_MAX_LEVELS)
+        return ibl_fail(context, IBL_ERROR_LIMIT, "%u levels are more than the limit of %d",
+                        ktx->level_count, IBL_MAX_LEVELS);
+    ibl_span descriptor;
+    bool whole = ibl_subspan(file, h.descriptor_offset, h.descriptor_size, &descriptor);
+    whole &= ibl_subspan(file, h.keys_offset, h.keys_size, &ktx->key_values);
+    whole &= ibl_subspan(file, h.global_offset, h.global_size, &ktx->global_data);
+    for (uint32_t l = 0; l < ktx->level_count; l++) {
+        const uint64_t offset = ibl_read_u64(&reader), size = ibl_read_u64(&reader);
+        ktx->levels[l].inflated_size = ibl_read_u64(&reader);
+        whole &= ibl_subspan(file, offset, size, &ktx->levels[l].stored);
+    }
+    if (!whole || reader.overrun)
+        return ibl_truncated(context);
+    read_descriptor(descriptor, ktx);
+    return IBL_OK;
+}
+
+/* Whether a level can come to `size` bytes, before anything is allocated for it. */
+static ibl_status check_level(ibl_context *context, const ibl_ktx2 *ktx, uint32_t level,
+                              uint64_t size)
+{
+    const uint64_t stored = ktx->levels[level].stored.size;
+    const uint32_t scheme = ktx->supercompression;
+    if (scheme != IBL_KTX2_PLAIN && scheme != IBL_KTX2_ZSTD && scheme != IBL_KTX2_ZLIB)
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
+                        "supercompression scheme %u is not supported", scheme);
+    if (scheme == IBL_KTX2_PLAIN
+            ? stored != size
+            : ktx->levels[level].inflated_size != size || size / IBL_ZSTD_LARGEST_RATIO > stored)
+        return ibl_fail(context, IBL_ERROR_MALFORMED, "level %u has the wrong size", level);
+    return IBL_OK;
+}
+
+ibl_status ibl_ktx2_read_level(ibl_context *context, const ibl_ktx2 *ktx, uint32_t level,
+                               void *destination, size_t size)
+{
+    IBL_TRY(check_level(context, ktx, level, size));
+    const ibl_span stored = ktx->levels[level].stored;
+    if (ktx->supercompression == IBL_KTX2_ZSTD)
+        return ibl_zstd_decompress(context, stored, destination, size);
+    if (ktx->supercompression == IBL_KTX2_ZLIB)
+        return ibl_zlib_decompress(context, stored, destination, size);
+    memcpy(destination, stored.data, size);
+    return IBL_OK;
+}
+
+static ibl_status inflate_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                                uint8_t *pixels)
+{
+    ibl_ktx2 ktx;
+    IBL_TRY(ibl_ktx2_parse(context, ibl_image_bytes(image), &ktx));
+    return ibl_ktx2_read_level(context, &ktx, level, pixels,
+                               ktx.faces * (size_t)ibl_image_face_bytes(image, level));
+}
+
+ibl_status ibl_read_ktx2(ibl_context *context, ibl_image *image)
+{
+    ibl_ktx2 ktx;
+    IBL_TRY(ibl_ktx2_parse(context, ibl_image_bytes(image), &ktx));
+    IBL_TRY(ibl_check_one_layer(context, ktx.depth, ktx.layers));
+    IBL_TRY(ibl_format_of_code(context, &ibl_ktx2_formats, ktx.vk_format, &image->format));
+    if (image->format.kind == IBL_TEXEL_UNORM8 || image->format.kind == IBL_TEXEL_UNORM16)
+        image->format.srgb |= ktx.is_srgb;
+    IBL_TRY(ibl_image_set_shape(context, image, ktx.width, ktx.height, ktx.faces, ktx.level_count));
+    image->unpack = ktx.supercompression == IBL_KTX2_PLAIN ? NULL : inflate_level;
+    for (uint32_t l = 0; l < ktx.level_count; l++) {
+        const uint64_t face_bytes = ibl_image_face_bytes(image, l);
+        IBL_TRY(check_level(context, &ktx, l, ktx.faces * face_bytes));
+        ibl_reader level = {.bytes = ktx.levels[l].stored};
+        for (uint32_t face = 0; !image->unpack && face < ktx.faces; face++)
+            image->stored[l][face] = ibl_read_span(&level, face_bytes);
+    }
+    return ibl_read_ktx_keys(context, ktx.key_values, image);
+}

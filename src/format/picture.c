@@ -1,0 +1,64 @@
+#include "format/picture.h"
+
+#include "format/container.h"
+#include "format/picture_codecs.h"
+
+static ibl_status run_codec(ibl_context *context, ibl_span file, ibl_picture *picture)
+{
+    switch (ibl_container_of_bytes(file)) {
+    case IBL_CONTAINER_PNG:
+        return ibl_png_codec(context, file, picture);
+    case IBL_CONTAINER_JPEG:
+        return ibl_jpeg_codec(context, file, picture);
+    case IBL_CONTAINER_WEBP:
+        return ibl_webp_codec(context, file, picture);
+    default:
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the picture is not PNG, JPEG or WebP");
+    }
+}
+
+ibl_status ibl_picture_measure(ibl_context *context, ibl_span file, ibl_picture *picture)
+{
+    *picture = (ibl_picture){.bits = 8};
+    IBL_TRY(run_codec(context, file, picture));
+    return ibl_check_image_size(context, picture->width, picture->height);
+}
+
+ibl_status ibl_picture_decode_into(ibl_context *context, ibl_span file, const ibl_picture *picture)
+{
+    ibl_picture copy = *picture;
+    return run_codec(context, file, &copy);
+}
+
+ibl_status ibl_picture_decode(ibl_context *context, ibl_span file, ibl_picture *picture)
+{
+    IBL_TRY(ibl_picture_measure(context, file, picture));
+    picture->bits = 8;
+    picture->pixels = ibl_alloc(context, (size_t)picture->width * picture->height, 4);
+    const ibl_status status =
+        picture->pixels ? run_codec(context, file, picture) : IBL_ERROR_MEMORY;
+    if (status != IBL_OK) {
+        ibl_free(context, picture->pixels);
+        picture->pixels = NULL;
+    }
+    return status;
+}
+
+static ibl_status decode_image(ibl_context *context, const ibl_image *image, uint32_t level,
+                               uint8_t *pixels)
+{
+    (void)level;
+    ibl_picture picture = {image->facts.width, image->facts.height,
+                           image->format.kind == IBL_TEXEL_UNORM16 ? 16 : 8, true, pixels};
+    return run_codec(context, ibl_image_bytes(image), &picture);
+}
+
+ibl_status ibl_read_picture(ibl_context *context, ibl_image *image)
+{
+    ibl_picture picture;
+    IBL_TRY(ibl_picture_measure(context, ibl_image_bytes(image), &picture));
+    image->format = (ibl_texel_format){picture.bits == 16 ? IBL_TEXEL_UNORM16 : IBL_TEXEL_UNORM8,
+                                       .channels = 4, .srgb = true};
+    image->unpack = decode_image;
+    return ibl_image_set_shape(context, image, picture.width, picture.height, 1, 1);
+}

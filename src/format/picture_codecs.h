@@ -1,0 +1,12 @@
+/* Each picture library behind one function. */
+#ifndef IBL_FORMAT_PICTURE_CODECS_H
+#define IBL_FORMAT_PICTURE_CODECS_H
+
+#include "format/picture.h"
+
+/* Fills in the size, depth and alpha if `picture` has no pixels, and otherwise the pixels. */
+typedef ibl_status ibl_picture_codec(ibl_context *context, ibl_span file, ibl_picture *picture);
+
+ibl_picture_codec ibl_png_codec, ibl_jpeg_codec, ibl_webp_codec;
+
+#endif
