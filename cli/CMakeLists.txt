@@ -9,10 +9,6 @@ add_library(cli_framework STATIC ${framework})
 target_include_directories(cli_framework PUBLIC framework ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(cli_framework PUBLIC PkgConfig::jansson m)
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/target/CMakeLists.txt)
-  return() # the program cannot link until the library bakes
-endif()
-
 # Every C file of this folder is part of the program.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(iblkit_command ${sources})

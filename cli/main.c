@@ -13,9 +13,14 @@ static const cli_command probe_command = {
 
 /* clang-format off */
 static const cli_command *const commands[] = {
+    &bake_command,
+    &filter_command,
+    &convert_command,
     &sh_command,
+    &lut_command,
     &render_command,
     &probe_command,
+    &info_command,
     NULL,
 };
 /* clang-format on */

@@ -35,14 +35,10 @@ static cli_exit print_json(const ibl_sh *sh, ibl_target target, float window)
 static cli_exit run(const cli_call *call, void *parsed)
 {
     const settings *given = parsed;
-    ibl_environment *environment = NULL;
     ibl_summary summary;
-    ibl_status status = cli_open_environment(call, call->operands[0], &environment);
-    if (status == IBL_OK)
-        status = ibl_environment_summarize(call->context, environment, &summary);
-    ibl_environment_destroy(call->context, environment);
-    if (status != IBL_OK)
-        return cli_report(call, status);
+    const cli_exit result = cli_report(call, cli_summarize(call, call->operands[0], &summary));
+    if (result != CLI_OK)
+        return result;
     cli_report_replaced(call, call->operands[0], &summary);
 
     ibl_sh sh = summary.sh;
@@ -52,11 +48,10 @@ static cli_exit run(const cli_call *call, void *parsed)
     ibl_sh_transform(&sh, (const float(*)[3])matrix);
     if (given->json)
         return print_json(&sh, given->target, window);
-    const cli_exit result = cli_report(call, IBL_OK); /* erases the progress bar */
     for (int k = 0; k < 9; k++)
         printf("%13.6g %13.6g %13.6g  // %s\n", sh.irradiance[k][0], sh.irradiance[k][1],
                sh.irradiance[k][2], basis_names[k]);
-    return result;
+    return CLI_OK;
 }
 
 static const cli_option options[] = {

@@ -20,6 +20,17 @@ typedef struct cli_choice {
     int value;
 } cli_choice;
 
+/* clang-format off */
+#define CLI_LAYOUT_CHOICES \
+    {"panorama", IBL_LAYOUT_PANORAMA}, \
+    {"cube", IBL_LAYOUT_CUBE}, \
+    {"octahedral", IBL_LAYOUT_OCTAHEDRAL}, \
+    {"horizontal-cross", IBL_LAYOUT_HORIZONTAL_CROSS}, \
+    {"vertical-cross", IBL_LAYOUT_VERTICAL_CROSS}, \
+    {"horizontal-strip", IBL_LAYOUT_HORIZONTAL_STRIP}, \
+    {"vertical-strip", IBL_LAYOUT_VERTICAL_STRIP}
+/* clang-format on */
+
 extern const cli_choice cli_layouts[], cli_encodings[];
 extern const cli_choice cli_targets[]; /* "all" is first */
 extern const cli_choice cli_windows[]; /* true where the window is off */
@@ -125,6 +136,8 @@ void cli_start_scene_program(char **argv);
 /* Prints, and returns `code`. */
 cli_exit cli_error(cli_exit code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+cli_exit cli_out_of_memory(void);
+
 /* Left out with --quiet. */
 void cli_note(const cli_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
@@ -140,10 +153,17 @@ void cli_report_replaced(const cli_call *call, const char *input, const ibl_summ
 ibl_status cli_open_environment(const cli_call *call, const char *input,
                                 ibl_environment **environment);
 
+/* Opens it, and makes one pass over it. */
+ibl_status cli_summarize(const cli_call *call, const char *input, ibl_summary *summary);
+
 /* The operands, as the files that no output may replace. */
 ibl_inputs cli_inputs(const cli_call *call);
 
-/* JSON */
+/* Text */
+
+/* Release with free(). NULL after a lack of memory. */
+char *cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 
 json_t *cli_json_floats(const float *values, size_t count);
 

@@ -28,6 +28,11 @@ cli_exit cli_error(cli_exit code, const char *format, ...)
     return code;
 }
 
+cli_exit cli_out_of_memory(void)
+{
+    return cli_error(CLI_FAILED, "out of memory");
+}
+
 void cli_note(const cli_call *call, const char *format, ...)
 {
     if (call->quiet)
@@ -56,6 +61,16 @@ void cli_report_replaced(const cli_call *call, const char *input, const ibl_summ
                  input, summary->negative_count, summary->nan_count, summary->infinite_count);
 }
 
+char *cli_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : text;
+}
+
 json_t *cli_json_floats(const float *values, size_t count)
 {
     json_t *array = json_array();
@@ -71,7 +86,7 @@ json_t *cli_json_floats(const float *values, size_t count)
 cli_exit cli_print_json(json_t *value)
 {
     if (!value)
-        return cli_error(CLI_FAILED, "out of memory");
+        return cli_out_of_memory();
     cli_progress_erase();
     json_dumpf(value, stdout, JSON_REAL_PRECISION(9)); /* cli_main reports a failed write */
     putchar('\n');

@@ -9,16 +9,7 @@
 /* getopt_long returns this plus an option's place in the list, which no letter can equal. */
 #define FIRST_CODE 256
 
-const cli_choice cli_layouts[] = {
-    {"panorama", IBL_LAYOUT_PANORAMA},
-    {"cube", IBL_LAYOUT_CUBE},
-    {"octahedral", IBL_LAYOUT_OCTAHEDRAL},
-    {"horizontal-cross", IBL_LAYOUT_HORIZONTAL_CROSS},
-    {"vertical-cross", IBL_LAYOUT_VERTICAL_CROSS},
-    {"horizontal-strip", IBL_LAYOUT_HORIZONTAL_STRIP},
-    {"vertical-strip", IBL_LAYOUT_VERTICAL_STRIP},
-    {0},
-};
+const cli_choice cli_layouts[] = {CLI_LAYOUT_CHOICES, {0}};
 
 const cli_choice cli_encodings[] = {
     {"rgba16f", IBL_ENCODING_RGBA16F},

@@ -35,14 +35,25 @@ void cli_start_scene_program(char **argv)
     execv(path, argv);
 }
 
+static cli_exit check_bake_options(const cli_call *call)
+{
+    const ibl_bake_options *bake = &call->bake;
+    const cli_exit result = cli_report(call, ibl_check_bake(call->context, bake));
+    for (uint32_t bit = 1; result == CLI_OK && bake->encoding && bit <= bake->targets; bit *= 2)
+        if ((bake->targets & bit) && !ibl_target_loads(bit, bake->encoding))
+            cli_note(call, "%s cannot load %s cubes, and keeps its usual encoding",
+                     ibl_target_name(bit), ibl_encoding_name(bake->encoding));
+    return result;
+}
+
 static cli_exit run_in_context(const cli_command *command, cli_call *call, void *settings)
 {
     call->context_options.progress = cli_progress_start(!call->quiet);
     if (ibl_context_create(&call->context_options, &call->context) != IBL_OK)
-        return cli_error(CLI_FAILED, "out of memory");
+        return cli_out_of_memory();
     cli_exit result = CLI_OK;
     if (command->shared_options & CLI_BAKE_OPTIONS)
-        result = cli_report(call, ibl_check_bake(call->context, &call->bake));
+        result = check_bake_options(call);
     if (result == CLI_OK)
         result = command->run(call, settings);
     ibl_context_destroy(call->context);
@@ -76,7 +87,7 @@ static cli_exit run_command(const cli_command *command, int argc, char **argv)
     void *settings = calloc(1, command->settings_size + 1);
     const cli_exit result = reordered && settings
                                 ? parse_and_run(command, argc, argv, reordered, settings)
-                                : cli_error(CLI_FAILED, "out of memory");
+                                : cli_out_of_memory();
     free(reordered);
     free(settings);
     return result;

@@ -29,6 +29,9 @@ IBL_API const char *ibl_target_name(ibl_target target);
 /* The frame of the target's cubes and spherical harmonics. */
 IBL_API ibl_frame ibl_target_frame(ibl_target target);
 
+/* Whether the target's engine can load cubes in this encoding. */
+IBL_API bool ibl_target_loads(ibl_target target, ibl_encoding encoding);
+
 #define IBL_MIN_BAKE_SIZE 16
 #define IBL_MAX_BAKE_SIZE 4096
 
@@ -36,7 +39,7 @@ IBL_API ibl_frame ibl_target_frame(ibl_target target);
 typedef struct ibl_bake_options {
     uint32_t targets;      /* a sum of ibl_target; default IBL_TARGET_GLTF */
     uint32_t size;         /* of a face of level 0, a power of two; default 256 */
-    ibl_encoding encoding; /* of the cubes; refused if one of the targets cannot load it */
+    ibl_encoding encoding; /* of the cubes of each target that loads it; refused if none does */
     bool webp;             /* Babylon: WebP faces in the .env */
     bool dds;              /* Babylon: a prefiltered .dds as well */
     bool unwindowed_sh;    /* leaves out ibl_sh_window */
@@ -72,8 +75,10 @@ IBL_API ibl_status ibl_bake_to_folder(ibl_context *context, const ibl_environmen
 IBL_API ibl_status ibl_target_lut(ibl_context *context, ibl_target target, uint32_t size,
                                   ibl_texture *texture);
 
-/* How the target holds that table in a PNG: IBL_ENCODING_RGBD or IBL_ENCODING_RGBA8. */
-IBL_API ibl_encoding ibl_target_lut_png_encoding(ibl_target target);
+/* Saves that table as ibl_texture_save does, but a PNG holds it as the target expects: as RGBD for
+ * Babylon, and otherwise as linear bytes. `encoding` may be IBL_ENCODING_DEFAULT. */
+IBL_API ibl_status ibl_target_save_lut(ibl_context *context, ibl_target target, uint32_t size,
+                                       ibl_encoding encoding, const char *path);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,16 @@
+/* Many bakes at once: finding their inputs, naming their folders and sharing out the processors. */
+#ifndef CLI_BATCH_H
+#define CLI_BATCH_H
+
+#include "cli.h"
+
+/* Whether the operands are several inputs or a folder of them, rather than one environment. */
+bool is_batch(const cli_call *call);
+
+/* Bakes one input, and prints its failure. */
+cli_exit bake_one(const cli_call *call, const char *input, const char *folder, ibl_inputs inputs);
+
+/* Bakes each input into a folder of its own under `output`. A failure stops no other input. */
+cli_exit bake_batch(const cli_call *call, const char *output);
+
+#endif

@@ -1,0 +1,46 @@
+#include "levels.h"
+
+const cli_choice output_layouts[] = {
+    CLI_LAYOUT_CHOICES,
+    {"six-files", LAYOUT_SIX_FILES},
+    {0},
+};
+
+static bool is_cube_in_one_image(int layout)
+{
+    return layout >= IBL_LAYOUT_HORIZONTAL_CROSS;
+}
+
+cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter)
+{
+    const bool is_cube = file->layout != IBL_LAYOUT_PANORAMA && file->layout != IBL_LAYOUT_OCTAHEDRAL;
+    filter.layout = is_cube ? IBL_LAYOUT_CUBE : (ibl_layout)file->layout;
+    ibl_summary summary = {0};
+    const ibl_save_options save = {
+        .encoding = file->encoding,
+        .layout = is_cube_in_one_image(file->layout) ? (ibl_layout)file->layout : IBL_LAYOUT_AUTO,
+        .six_files = file->layout == LAYOUT_SIX_FILES,
+        .sh = &summary.sh,
+        .zstd = file->zstd,
+        .inputs = cli_inputs(call),
+    };
+    ibl_environment *environment = NULL;
+    ibl_texture texture = {0};
+    ibl_status status = ibl_check_save(call->context, filter.layout, file->output, &save);
+    if (status == IBL_OK)
+        status = cli_open_environment(call, call->operands[0], &environment);
+    if (status == IBL_OK) {
+        if (filter.size == 0)
+            filter.size = ibl_environment_size(environment, filter.layout);
+        status = ibl_filter(call->context, environment, &filter, &texture, &summary);
+    }
+    ibl_environment_destroy(call->context, environment);
+    if (status == IBL_OK) {
+        ibl_sh_window(&summary.sh);
+        status = ibl_texture_save(call->context, &texture, file->output, &save);
+    }
+    ibl_texture_free(call->context, &texture);
+    if (status == IBL_OK)
+        cli_report_replaced(call, call->operands[0], &summary);
+    return cli_report(call, status);
+}

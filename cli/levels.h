@@ -1,0 +1,33 @@
+/* What `filter` and `convert` share: computing levels in a layout, and saving them. */
+#ifndef CLI_LEVELS_H
+#define CLI_LEVELS_H
+
+#include "cli.h"
+
+/* A cube with a file for each face. The library does not count this among its layouts. */
+#define LAYOUT_SIX_FILES (-1)
+
+extern const cli_choice output_layouts[];
+
+/* Both commands' settings start with this. */
+typedef struct level_file {
+    const char *output;
+    int layout; /* an ibl_layout, or LAYOUT_SIX_FILES */
+    ibl_encoding encoding;
+    bool zstd;
+} level_file;
+
+#define LEVEL_FILE_OPTIONS                                                                         \
+    CLI_OUTPUT_OPTION(level_file, "FILE", "a .ktx2, .ktx, .dds, .exr, .hdr or .png"),              \
+        {"to", "LAYOUT", "layout of the output", cli_parse_choice, offsetof(level_file, layout),   \
+         .choices = output_layouts},                                                               \
+        {"format", "F", "encoding", cli_parse_choice, offsetof(level_file, encoding),              \
+         .choices = cli_encodings},                                                                \
+    {                                                                                              \
+        "zstd", NULL, "compress a .ktx2", cli_parse_switch, .offset = offsetof(level_file, zstd)   \
+    }
+
+/* Filters the call's operand. A size of 0 keeps the input's resolution. */
+cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter);
+
+#endif

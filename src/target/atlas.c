@@ -1,0 +1,98 @@
+#include "target/atlas.h"
+
+#include "base/parallel.h"
+#include "base/texture.h"
+#include "sphere/spread.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The shader numbers blocks by m, from log2(size) down to -2. Tiles are 2^m wide, but at least 16;
+ * the blocks with m <= 4 lie side by side. */
+#define SMALLEST_TILE_LOG2 4
+#define SMALLEST_TILE (1 << SMALLEST_TILE_LOG2)
+#define SMALL_BLOCKS 7
+#define TEXEL_SIZE (4 * sizeof(float))
+#define ROWS_PER_TASK 16
+
+/* Half floats end at 65504, and HDRLoader multiplies by 256 / 255 before it converts to them. */
+#define CEILING 65000.0f
+
+static int block_number(uint32_t size, uint32_t level)
+{
+    return __builtin_ctz(size) - (int)level;
+}
+
+uint32_t ibl_atlas_block_count(uint32_t size)
+{
+    return (uint32_t)(block_number(size, 0) - SMALLEST_TILE_LOG2 + SMALL_BLOCKS);
+}
+
+ibl_grid ibl_atlas_grid(uint32_t size, uint32_t level)
+{
+    const uint32_t tile = IBL_MAX(size >> level, SMALLEST_TILE);
+    return (ibl_grid){IBL_LAYOUT_CUBE, tile, tile, .border = 1};
+}
+
+float ibl_atlas_roughness(uint32_t size, uint32_t level)
+{
+    static const float small[SMALL_BLOCKS] = {0.21f, 0.305f, 0.4f, 1.6f / 3, 2.0f / 3, 0.8f, 1};
+    const int m = block_number(size, level);
+    return m > SMALLEST_TILE_LOG2 ? exp2f(-0.5f * (float)m) / 1.16f : small[SMALLEST_TILE_LOG2 - m];
+}
+
+typedef struct layout_job {
+    const ibl_planned_file *file;
+    const ibl_level *image;
+} layout_job;
+
+/* A block has -X -Y -Z above +X +Y +Z, and each tile is the standard face mirrored left to right. */
+static void copy_block_row(const ibl_level_request *level, uint32_t block_row, float *place)
+{
+    const size_t tile = level->grid.width;
+    for (size_t face = block_row < tile; face < 6; face += 2) {
+        const float *row = level->texels + 4 * tile * (face * tile + block_row % tile);
+        for (size_t x = tile; x-- > 0; place += 4)
+            memcpy(place, row + 4 * x, TEXEL_SIZE);
+    }
+}
+
+static ibl_status lay_out_rows(void *data, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const layout_job *job = data;
+    const uint32_t size = job->file->levels[0]->grid.width;
+    for (size_t y = index * ROWS_PER_TASK; y < (index + 1) * ROWS_PER_TASK; y++) {
+        float *row = (float *)job->image->pixels + 4 * y * job->image->width;
+        memset(row, 0, job->image->width * TEXEL_SIZE);
+        for (uint32_t i = 0; i < job->file->level_count; i++) {
+            const ibl_level_request *level = job->file->levels[i];
+            const size_t top = 2 * (size_t)level->grid.width; /* which is also the block's height */
+            const int blocks_to_left = IBL_MAX(SMALLEST_TILE_LOG2 - block_number(size, i), 0);
+            if (y >= top && y < 2 * top)
+                copy_block_row(level, (uint32_t)(y - top),
+                               row + 4 * 3 * SMALLEST_TILE * (size_t)blocks_to_left);
+        }
+    }
+    return IBL_OK;
+}
+
+ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, ibl_buffer *bytes)
+{
+    for (uint32_t i = 0; i < file->level_count; i++)
+        IBL_TRY(ibl_spread_excess_in_place(context, &file->levels[i]->grid, CEILING,
+                                           file->levels[i]->texels));
+    const uint32_t size = file->levels[0]->grid.width;
+    ibl_texture atlas;
+    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F,
+                              3 * IBL_MAX(size, SMALL_BLOCKS * SMALLEST_TILE), 4 * size, 1, &atlas));
+    const ibl_loop loop = {lay_out_rows, &(layout_job){file, &atlas.levels[0]},
+                           .count = 4 * size / ROWS_PER_TASK};
+    const ibl_save_options options = {ibl_container_of_name(file->output->name),
+                                      .encoding = file->encoding};
+    ibl_status status = ibl_run_loop(context, &loop);
+    if (status == IBL_OK)
+        status = ibl_texture_save_to_buffer(context, &atlas, &options, bytes);
+    ibl_texture_free(context, &atlas);
+    return status;
+}

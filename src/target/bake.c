@@ -1,0 +1,119 @@
+#include "target/atlas.h"
+#include "target/gltf_light.h"
+#include "target/manifest.h"
+#include "target/tables.h"
+
+#include <string.h>
+
+static const uint8_t three_loader[] = {
+#include "three_loader.js.inc"
+};
+
+static ibl_status copy_bytes(ibl_context *context, const void *source, size_t size,
+                             ibl_buffer *bytes)
+{
+    uint8_t *copy = ibl_alloc(context, size, 1);
+    if (!copy)
+        return IBL_ERROR_MEMORY;
+    *bytes = (ibl_buffer){memcpy(copy, source, size), size};
+    return IBL_OK;
+}
+
+static ibl_status fetch_table(ibl_context *context, const ibl_output *output, ibl_buffer *bytes)
+{
+    for (const ibl_file *table = ibl_prebuilt_tables; table->path; table++)
+        if (strcmp(table->path, output->name) == 0)
+            return copy_bytes(context, table->bytes, table->size, bytes);
+    return ibl_encode_table(context, output, bytes);
+}
+
+static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
+                              const ibl_planned_file *file, ibl_buffer *bytes)
+{
+    const ibl_container container = ibl_container_of_name(file->output->name);
+    const ibl_save_options options = {
+        .container = container,
+        .encoding = file->encoding,
+        .frame = file->target->frame,
+        .sh = &plan->sh,
+        .zstd = file->output->zstd,
+        .webp = plan->options.webp && container == IBL_CONTAINER_ENV,
+        .filament_header = file->target == ibl_target_row_of(IBL_TARGET_FILAMENT) &&
+                           file->encoding == IBL_ENCODING_R11G11B10F,
+    };
+    const ibl_texture cube = ibl_planned_cube(file);
+    return ibl_texture_save_to_buffer(context, &cube, &options, bytes);
+}
+
+static ibl_status encode_file(ibl_context *context, const ibl_plan *plan,
+                              const ibl_planned_file *file, ibl_buffer *bytes)
+{
+    switch (file->output->kind) {
+    case IBL_OUTPUT_ATLAS:
+        return ibl_encode_atlas(context, file, bytes);
+    case IBL_OUTPUT_GLTF_LIGHT:
+        return ibl_encode_gltf_light(context, file, &plan->sh, bytes);
+    case IBL_OUTPUT_TABLE:
+        return fetch_table(context, file->output, bytes);
+    case IBL_OUTPUT_THREE_LOADER:
+        return copy_bytes(context, three_loader, sizeof three_loader, bytes);
+    default:
+        return encode_cube(context, plan, file, bytes);
+    }
+}
+
+static ibl_status carry_out(ibl_context *context, const ibl_environment *environment,
+                            ibl_plan *plan, ibl_baked *baked)
+{
+    IBL_TRY(ibl_compute_levels(context, environment, plan->requests, plan->request_count,
+                               &baked->summary));
+    plan->sh = baked->summary.sh;
+    plan->sh_window = plan->options.unwindowed_sh ? 1 : ibl_sh_window(&plan->sh);
+
+    baked->files = ibl_alloc(context, plan->file_count + 1, sizeof *baked->files);
+    if (!baked->files)
+        return IBL_ERROR_MEMORY;
+    ibl_buffer bytes;
+    for (const ibl_planned_file *file = plan->files; file < plan->files + plan->file_count; file++) {
+        IBL_TRY(encode_file(context, plan, file, &bytes));
+        baked->files[baked->file_count++] = (ibl_file){file->output->name, bytes.data, bytes.size};
+    }
+    IBL_TRY(ibl_encode_manifest(context, plan, &baked->summary, &bytes));
+    baked->files[baked->file_count++] = (ibl_file){"manifest.json", bytes.data, bytes.size};
+    return IBL_OK;
+}
+
+ibl_status ibl_bake(ibl_context *context, const ibl_environment *environment,
+                    const ibl_bake_options *options, ibl_baked *baked)
+{
+    *baked = (ibl_baked){0};
+    ibl_plan *plan;
+    IBL_TRY(ibl_plan_create(context, options, &plan));
+    const ibl_status status = carry_out(context, environment, plan, baked);
+    ibl_plan_destroy(context, plan);
+    if (status != IBL_OK)
+        ibl_baked_free(context, baked);
+    return status;
+}
+
+void ibl_baked_free(ibl_context *context, ibl_baked *baked)
+{
+    for (size_t i = 0; i < baked->file_count; i++)
+        ibl_free(context, (void *)baked->files[i].bytes);
+    ibl_free(context, baked->files);
+    *baked = (ibl_baked){0};
+}
+
+ibl_status ibl_bake_to_folder(ibl_context *context, const ibl_environment *environment,
+                              const ibl_bake_options *options, const char *folder,
+                              ibl_inputs inputs, ibl_summary *summary)
+{
+    ibl_baked baked;
+    IBL_TRY(ibl_bake(context, environment, options, &baked));
+    if (summary)
+        *summary = baked.summary;
+    const ibl_status status =
+        ibl_write_files(context, folder, baked.files, baked.file_count, inputs);
+    ibl_baked_free(context, &baked);
+    return status;
+}

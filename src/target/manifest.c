@@ -1,0 +1,96 @@
+#include "target/manifest.h"
+
+#include "target/json_writer.h"
+
+#include <stdlib.h>
+
+static const char *const lobe_names[] = {
+    [IBL_LOBE_GGX] = "ggx", [IBL_LOBE_CHARLIE] = "charlie", [IBL_LOBE_LAMBERT] = "lambert"};
+
+/* Along which axes lie a panorama's middle column, its top, and the column 3/4 of the way across.
+ */
+static void put_frame(ibl_json_writer *json, const char *key, ibl_frame frame)
+{
+    static const char *const names[] = {"-z", "-y", "-x", NULL, "+x", "+y", "+z"};
+    const char *const *axis = names + 3;
+    ibl_json_put(json, key, "{\"centre\": \"%s\", \"up\": \"%s\", \"right\": \"%s\"}",
+                 axis[frame.axes[0]], axis[frame.axes[1]], axis[frame.axes[2]]);
+}
+
+static void put_file(ibl_json_writer *json, const ibl_planned_file *file)
+{
+    const ibl_output *output = file->output;
+    ibl_json_open(json, NULL, '{');
+    ibl_json_put(json, "file", "\"%s\"", output->name);
+    ibl_json_put(json, "role", "\"%s\"", output->role);
+    if (output->kind != IBL_OUTPUT_THREE_LOADER) {
+        ibl_json_put(json, "encoding", "\"%s\"",
+                     file->encoding ? ibl_encoding_name(file->encoding) : "rgbe");
+        const unsigned size = output->table ? output->table->size : file->levels[0]->grid.width;
+        ibl_json_put(json, "size", "%u", size);
+    }
+    if (file->level_count) {
+        float roughness[IBL_MAX_LEVELS];
+        for (uint32_t i = 0; i < file->level_count; i++)
+            roughness[i] = file->levels[i]->roughness;
+        ibl_json_put(json, "lobe", "\"%s\"", lobe_names[output->lobe]);
+        ibl_json_put_floats(json, "roughness", roughness, file->level_count);
+    }
+    ibl_json_close(json, '}');
+}
+
+static void put_target(ibl_json_writer *json, const ibl_plan *plan, const ibl_target_row *target)
+{
+    ibl_json_open(json, target->name, '{');
+    put_frame(json, "frame", target->frame);
+    put_frame(json, "world", target->world);
+    if (plan->options.sun) {
+        float direction[3];
+        for (int i = 0; i < 3; i++) {
+            const int axis = (int)target->world.axes[i];
+            direction[abs(axis) - 1] = (axis < 0 ? -1.0f : 1.0f) * plan->options.sun->direction[i];
+        }
+        ibl_json_put_floats(json, "sun_direction", direction, 3);
+    }
+    const ibl_sh sh = ibl_sh_in_frame(&plan->sh, target->frame);
+    ibl_json_put_sh(json, "sh", &sh);
+    ibl_json_open(json, "files", '[');
+    for (size_t i = 0; i < plan->file_count; i++)
+        if (plan->files[i].target == target)
+            put_file(json, &plan->files[i]);
+    ibl_json_close(json, ']');
+    ibl_json_close(json, '}');
+}
+
+static void put_sun(ibl_json_writer *json, const ibl_sun *sun)
+{
+    ibl_json_open(json, "sun", '{');
+    ibl_json_put_floats(json, "direction", sun->direction, 3);
+    ibl_json_put_floats(json, "irradiance", sun->irradiance, 3);
+    ibl_json_put_float(json, "angular_radius", sun->angular_radius);
+    ibl_json_close(json, '}');
+}
+
+ibl_status ibl_encode_manifest(ibl_context *context, const ibl_plan *plan,
+                               const ibl_summary *summary, ibl_buffer *bytes)
+{
+    const ibl_bake_options *options = &plan->options;
+    ibl_json_writer json = {.context = context};
+    ibl_json_open(&json, NULL, '{');
+    ibl_json_put(&json, "generator", "\"iblkit %s\"", ibl_version());
+    if (options->position)
+        ibl_json_put_floats(&json, "position", options->position, 3);
+    put_frame(&json, "frame", (ibl_frame){{1, 2, 3}});
+    ibl_json_put_floats(&json, "mean", summary->mean, 3);
+    ibl_json_put_sh(&json, "sh", &plan->sh);
+    ibl_json_put_float(&json, "sh_window", plan->sh_window);
+    if (options->sun)
+        put_sun(&json, options->sun);
+    ibl_json_open(&json, "targets", '{');
+    for (unsigned i = 0; i < IBL_TARGET_COUNT; i++)
+        if (options->targets & 1U << i)
+            put_target(&json, plan, &ibl_target_rows[i]);
+    ibl_json_close(&json, '}');
+    ibl_json_close(&json, '}');
+    return ibl_json_finish(&json, bytes);
+}
