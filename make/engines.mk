@@ -1,0 +1,6 @@
+.PHONY: test-engines
+
+test-engines: configure node-packages
+	@scripts/install-packages browser
+	cmake --build $(BUILD) --target iblkit_command
+	IBLKIT_COMMAND=$(abspath $(BUILD))/iblkit node --test tests/engines/*.test.js

@@ -1,0 +1,84 @@
+// The engines under test, and the ways in which each loads a bake.
+//
+// toWorld: where the engine's own loader, or its own tool, puts a panorama's middle column and right.
+// section: the heading in docs/engines.md whose code does the loading, after `edits`.
+// readsLevel: whether some material roughness reads that level alone.
+const packages = '/node_modules';
+
+const threeImports = (name) => ({
+  three: `${packages}/${name}/build/three.module.js`,
+  'three/addons/': `${packages}/${name}/examples/jsm/`,
+});
+
+// Babylon's rule puts roughness 1 between two levels, unless the chain ends there.
+const babylonFiles = { target: 'babylon', readsLevel: (roughness) => roughness < 1 };
+const dds = { ...babylonFiles, name: '.dds', flags: ['--dds'] };
+
+export const engines = [
+  {
+    name: 'Babylon.js',
+    driver: 'babylon',
+    scripts: [`${packages}/babylonjs/babylon.js`, `${packages}/babylonjs-loaders/babylonjs.loaders.js`],
+    toWorld: ([x, y, z]) => [z, y, x],
+    ownLoaderTolerance: 0.04, // it samples texels at their corners
+    ways: [
+      { ...babylonFiles, name: '.env', section: 'Babylon.js' },
+      { ...babylonFiles, name: 'WebP .env', section: 'Babylon.js', flags: ['--webp'] },
+      { ...dds, section: 'Babylon.js', edits: { '.env': '.dds' } },
+      { name: '.glb', target: 'gltf-ext', section: 'glTF extension in Babylon.js' },
+    ],
+  },
+  {
+    name: 'Babylon Lite',
+    driver: 'lite',
+    imports: { '@babylonjs/lite': `${packages}/@babylonjs/lite/dist/index.js` },
+    toWorld: ([x, y, z]) => [z, y, x],
+    blendsToDiffuse: true, // by the square of the roughness
+    ownLoaderTolerance: 0.04,
+    ways: [
+      { ...babylonFiles, name: '.env', section: 'Babylon Lite' },
+      { ...babylonFiles, name: 'WebP .env', section: 'Babylon Lite', flags: ['--webp'] },
+      { ...dds, section: 'Babylon Lite', edits: { '.env': '.dds', loadEnv: 'loadDdsEnv' } },
+      { name: '.glb', target: 'gltf-ext', section: 'glTF extension in Babylon Lite' },
+    ],
+  },
+  {
+    name: 'three.js r188',
+    driver: 'three',
+    imports: threeImports('three'),
+    toWorld: (direction) => direction,
+    ownLoaderTolerance: 0.02,
+    ways: [
+      { name: 'half floats', target: 'three', section: 'three.js r187 and later' },
+      { name: 'floats', target: 'three', section: 'three.js r187 and later', flags: ['--format=rgba32f'] },
+    ],
+  },
+  {
+    name: 'three.js r186',
+    driver: 'three',
+    imports: threeImports('three-r186'),
+    toWorld: (direction) => direction,
+    ownLoaderTolerance: 0.03, // it chains GGX passes
+    ways: [
+      { name: '.hdr', target: 'three-atlas', section: 'three.js up to r186' },
+      {
+        name: '.exr',
+        target: 'three-atlas',
+        section: 'three.js up to r186',
+        flags: ['--format=rgba16f'],
+        edits: { '.hdr': '.exr', HDRLoader: 'EXRLoader' },
+      },
+    ],
+  },
+  {
+    name: 'Filament',
+    driver: 'filament',
+    scripts: [`${packages}/filament/filament.js`],
+    toWorld: ([x, y, z]) => [-z, y, x],
+    drawsSkybox: true,
+    ways: [
+      { name: 'packed floats', target: 'filament', section: 'Filament' },
+      { name: 'half floats', target: 'filament', section: 'Filament', flags: ['--format=rgba16f'] },
+    ],
+  },
+];

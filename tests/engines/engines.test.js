@@ -1,0 +1,136 @@
+// Loads bakes in the real engines, with the lines of docs/engines.md, and checks what they draw.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { iblkit, root, scratchFolder, startBrowser } from '../browser/harness.js';
+import { DISTANCE, SIZE, normalize, scale, trace } from './camera.js';
+import { engines } from './engines.js';
+import { smooth, spot, uniform, writePanorama } from './environments.js';
+
+const scratch = scratchFolder();
+const panoramaOf = (name) => path.join(scratch, `${name}.hdr`);
+writePanorama(panoramaOf('smooth'), smooth, 512);
+writePanorama(panoramaOf('spot'), spot, 1024);
+writePanorama(panoramaOf('uniform'), uniform, 64);
+
+const browser = await startBrowser({ scratch });
+after(() => browser.close());
+
+// Between them, these views put every face of the cube in the picture.
+const SIDES = [[-1, 0, 0], normalize([0.5, 0.6, 0.62]), normalize([0.3, -0.6, -0.7])];
+const MIRROR = { grey: 1, metallic: 1, roughness: 0 };
+const WHITE_DIFFUSE = { grey: 1, metallic: 0, roughness: 1 };
+const GREY_METAL = { grey: 0.5, metallic: 1, roughness: 0.6 }; // which depends on the LUT
+const TOLERANCE = 0.015;
+
+const fromAllSides = (material) => SIDES.map((side) => ({ side, ...material }));
+const colourAt = (picture, pixel) => picture.slice(4 * pixel, 4 * pixel + 3);
+const difference = (a, b) => Math.max(...a.map((value, channel) => Math.abs(value - b[channel])));
+
+function assertPixels(t, shots, pictures, part, expected, tolerance = TOLERANCE) {
+  const errors = shots.flatMap(({ side }, i) =>
+    trace(side)[part].map((hit) => difference(colourAt(pictures[i], hit.pixel), expected(hit, i))),
+  );
+  const worst = Math.max(...errors);
+  t.diagnostic(`worst of ${errors.length} pixels: ${worst.toFixed(4)}`);
+  assert.ok(errors.length > 1000 && worst < tolerance, `a pixel is off by ${worst}`);
+}
+
+/** The section's code as a module whose default export loads the bake in `folder`. */
+function documentedLoader({ section, edits = {} }, folder) {
+  const page = readFileSync(path.join(root, 'docs/engines.md'), 'utf8');
+  let code = page.split(`\n## ${section}\n`)[1].match(/```js\n(.*?)```/s)[1];
+  for (const [from, to] of Object.entries(edits)) code = code.replaceAll(from, to);
+  const lines = code.replace(/(\.\/)?\bout\//g, `/scratch/${folder}/`).split('\n');
+  const imports = lines.filter((line) => line.startsWith('import '));
+  const body = lines.filter((line) => !imports.includes(line));
+  return [...imports, 'export default async ({ scene, engine }) => {', ...body, '};'].join('\n');
+}
+
+let bakeCount = 0;
+
+function bake(way, panorama) {
+  const folder = `bake${bakeCount++}`;
+  const inFolder = (name) => path.join(scratch, folder, name);
+  iblkit('bake', panoramaOf(panorama), '-o', inFolder(''), '--for', way.target, ...(way.flags ?? []));
+  writeFileSync(inFolder('load.js'), documentedLoader(way, folder));
+  const { files } = JSON.parse(readFileSync(inFolder('manifest.json'), 'utf8')).targets[way.target];
+  return { url: `/scratch/${folder}/load.js`, roughness: files[0].roughness };
+}
+
+/** Runs in the page. `url` is a loading module, or a panorama for the engine's own loader. */
+async function shootInPage([driverName, url, shots]) {
+  const driver = await import(`/tests/engines/drivers/${driverName}.js`);
+  const load = url.endsWith('.hdr')
+    ? (stage) => driver.loadPanorama(stage, url)
+    : (await import(url)).default;
+  return JSON.stringify(await driver.shoot(load, shots)); // far quicker than Playwright's encoding
+}
+
+async function checkLevels(t, engine, way, shoot) {
+  const baked = bake(way, 'spot');
+  const levels = baked.roughness.slice(1).filter(way.readsLevel ?? (() => true));
+  const shots = levels.map((roughness) => ({ ...MIRROR, roughness, side: [1, 0, 0] }));
+  const middles = async (url) =>
+    (await shoot(url, shots)).map((picture) => colourAt(picture, (SIZE * SIZE - 1) / 2));
+  const lit = await middles(baked.url);
+  const furnace = await middles(bake(way, 'uniform').url); // to divide out the reflectance
+
+  const diffuse = spot.filtered(1);
+  const expectedAt = (roughness, blend) =>
+    spot.filtered(roughness).map((value, c) => value + blend * (diffuse[c] - value));
+  assert.ok(levels.length >= 4);
+  levels.forEach((roughness, i) => {
+    const seen = lit[i].map((value, c) => (value * uniform.radiance()[c]) / furnace[i][c]);
+    const blend = engine.blendsToDiffuse ? roughness ** 2 : 0;
+    const error = difference(seen, expectedAt(roughness, blend));
+    const finer = expectedAt(baked.roughness[i], 0);
+    const step = difference(finer, spot.filtered(roughness));
+    const message = `roughness ${roughness.toFixed(3)} is off by ${(error / step).toFixed(2)} levels`;
+    t.diagnostic(message);
+    assert.ok(error < 0.2 * step, message);
+  });
+}
+
+for (const engine of engines) {
+  describe(engine.name, () => {
+    let page;
+    before(async () => (page = await browser.open('/', engine)));
+    after(() => page.close());
+
+    async function shoot(url, shots) {
+      const placed = shots.map((shot) => ({ ...shot, eye: scale(engine.toWorld(shot.side), DISTANCE) }));
+      const pictures = JSON.parse(await page.evaluate(shootInPage, [engine.driver, url, placed]));
+      assert.deepEqual(page.problems, []);
+      return pictures;
+    }
+
+    for (const way of engine.ways) {
+      test(`${way.name}: a mirror shows each direction, unmirrored`, async (t) => {
+        const shots = fromAllSides(MIRROR);
+        const pictures = await shoot(bake(way, 'smooth').url, shots);
+        assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.radiance(hit.reflected));
+        if (engine.drawsSkybox) assertPixels(t, shots, pictures, 'sky', (hit) => smooth.radiance(hit.ray));
+      });
+
+      test(`${way.name}: a white diffuse sphere shows E / pi`, async (t) => {
+        const shots = fromAllSides(WHITE_DIFFUSE);
+        const pictures = await shoot(bake(way, 'smooth').url, shots);
+        assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.irradianceOverPi(hit.normal));
+      });
+
+      test(`${way.name}: each roughness reads the level baked for it`, (t) =>
+        checkLevels(t, engine, way, shoot));
+    }
+
+    if (!engine.ownLoaderTolerance) return;
+    test("the picture agrees with the engine's own loader", async (t) => {
+      const shots = [MIRROR, GREY_METAL, WHITE_DIFFUSE].flatMap(fromAllSides);
+      const ours = await shoot(bake(engine.ways[0], 'smooth').url, shots);
+      const own = await shoot('/scratch/smooth.hdr', shots);
+      const expected = (hit, i) => colourAt(own[i], hit.pixel);
+      assertPixels(t, shots, ours, 'sphere', expected, engine.ownLoaderTolerance);
+    });
+  });
+}
