@@ -8,6 +8,7 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const scale = (a, factor) => a.map((value) => value * factor);
 export const add = (...vectors) => [0, 1, 2].map((i) => vectors.reduce((sum, v) => sum + v[i], 0));
 export const normalize = (a) => scale(a, 1 / Math.hypot(...a));
+export const difference = (a, b) => Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
 
 /**

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { iblkit, root, scratchFolder, startBrowser } from '../browser/harness.js';
-import { DISTANCE, SIZE, normalize, scale, trace } from './camera.js';
+import { DISTANCE, SIZE, difference, normalize, scale, trace } from './camera.js';
 import { engines } from './engines.js';
 import { smooth, spot, uniform, writePanorama } from './environments.js';
 
@@ -26,7 +26,6 @@ const TOLERANCE = 0.015;
 
 const fromAllSides = (material) => SIDES.map((side) => ({ side, ...material }));
 const colourAt = (picture, pixel) => picture.slice(4 * pixel, 4 * pixel + 3);
-const difference = (a, b) => Math.max(...a.map((value, channel) => Math.abs(value - b[channel])));
 
 function assertPixels(t, shots, pictures, part, expected, tolerance = TOLERANCE) {
   const errors = shots.flatMap(({ side }, i) =>

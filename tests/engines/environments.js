@@ -2,6 +2,25 @@
 // in the standard frame: +X is the middle column, +Y is up and +Z is to the right.
 import { writeFileSync } from 'node:fs';
 
+const kernels = {
+  lambert: (c) => c,
+  ggx: (c, alpha) => c / (1 + alpha ** 2 - (1 - alpha ** 2) * c) ** 2,
+  charlie: (c, alpha) => c * ((1 - c) / 2) ** (1 / (2 * alpha)),
+};
+
+/** Of values that depend only on the angle from the lobe's axis. */
+function averageOverLobe(lobe, roughness, valuesAt) {
+  if (roughness === 0) return valuesAt(0);
+  const sum = valuesAt(0).fill(0);
+  let total = 0;
+  for (let angle = 1e-4; angle < Math.PI / 2; angle += 2e-4) {
+    const weight = Math.sin(angle) * kernels[lobe](Math.cos(angle), roughness ** 2);
+    valuesAt(angle).forEach((value, i) => (sum[i] += weight * value));
+    total += weight;
+  }
+  return sum.map((value) => value / total);
+}
+
 /** Harmonics of bands 0, 1 and 2, with every term in some channel, each band times a gain. */
 function harmonics([x, y, z], band1, band2) {
   return [
@@ -14,6 +33,13 @@ function harmonics([x, y, z], band1, band2) {
 export const smooth = {
   radiance: (direction) => harmonics(direction, 1, 1),
   irradianceOverPi: (normal) => harmonics(normal, 2 / 3, 1 / 4),
+
+  /** A lobe scales each band by its average of that band's Legendre polynomial. */
+  filtered(lobe, roughness) {
+    const legendre = (angle) => [Math.cos(angle), 1.5 * Math.cos(angle) ** 2 - 0.5];
+    const gains = averageOverLobe(lobe, roughness, legendre);
+    return (direction) => harmonics(direction, ...gains);
+  },
 };
 
 export const uniform = { radiance: () => [0.875, 0.875, 0.875] };
@@ -26,19 +52,7 @@ export const spot = {
   radiance: ([x]) => spotAt(Math.acos(x)),
 
   /** The GGX integral around +X. */
-  filtered(roughness) {
-    if (roughness === 0) return spotAt(0);
-    const alpha2 = roughness ** 4;
-    const sum = [0, 0, 0];
-    let total = 0;
-    for (let angle = 1e-4; angle < Math.PI / 2; angle += 2e-4) {
-      const c = Math.cos(angle);
-      const weight = (Math.sin(angle) * c) / (1 + alpha2 - (1 - alpha2) * c) ** 2;
-      spotAt(angle).forEach((value, channel) => (sum[channel] += weight * value));
-      total += weight;
-    }
-    return sum.map((value) => value / total);
-  },
+  filtered: (roughness) => averageOverLobe('ggx', roughness, spotAt),
 };
 
 /** Writes a Radiance file of flat pixels. */

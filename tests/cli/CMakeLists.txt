@@ -1,0 +1,9 @@
+if(NOT TARGET iblkit_command)
+  return()
+endif()
+
+foreach(name usage commands failures batch)
+  iblkit_test(${name} SOURCES sample.c LIBRARIES jansson)
+  add_dependencies(test_${name} iblkit_command)
+endforeach()
+target_compile_definitions(test_commands PRIVATE IBLKIT_SANITIZED=$<BOOL:${IBLKIT_SANITIZE}>)

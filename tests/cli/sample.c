@@ -1,0 +1,56 @@
+#include "cli/sample.h"
+
+#include "base/texture.h"
+#include "sphere/grid.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+void write_sample(const fixture *f, const char *name, uint32_t height, float gain)
+{
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, height);
+    ibl_texture texture;
+    assert_ok(f->context, ibl_texture_alloc(f->context, grid.layout, IBL_ENCODING_RGBA32F,
+                                            grid.width, grid.height, 1, &texture));
+    float *texel = texture.levels[0].pixels;
+    for (uint32_t y = 0; y < grid.height; y++) {
+        for (uint32_t x = 0; x < grid.width; x++, texel += 4) {
+            double direction[3];
+            ibl_grid_direction(&grid, 0, x + 0.5, y + 0.5, direction);
+            for (int c = 0; c < 3; c++)
+                texel[c] = gain * (0.5f + 0.4f * (float)direction[c]);
+            texel[3] = 1;
+        }
+    }
+    assert_ok(f->context, ibl_texture_save(f->context, &texture, scratch_path(f, name).text, NULL));
+    ibl_texture_free(f->context, &texture);
+}
+
+bool exists(const fixture *f, const char *name)
+{
+    return access(scratch_path(f, name).text, F_OK) == 0;
+}
+
+json_t *json_from(const fixture *f, const char *arguments)
+{
+    const command_result result = run_iblkit(f, "%s --json", arguments);
+    assert_succeeds(result);
+    json_t *value = json_loads(result.out, 0, NULL);
+    require(value, "not JSON: %s", result.out);
+    return value;
+}
+
+ibl_sh sh_from(const fixture *f, const char *arguments)
+{
+    char line[TEST_PATH_SIZE];
+    (void)snprintf(line, sizeof line, "sh %s", arguments);
+    json_t *printed = json_from(f, line);
+    const json_t *rows = json_object_get(printed, "irradiance");
+    assert_int_equal(json_array_size(rows), 9);
+    ibl_sh sh;
+    for (size_t k = 0; k < 9; k++)
+        for (size_t c = 0; c < 3; c++)
+            sh.irradiance[k][c] = (float)json_number_value(json_array_get(json_array_get(rows, k), c));
+    json_decref(printed);
+    return sh;
+}

@@ -1,0 +1,59 @@
+#include "cli/sample.h"
+
+#include <stdio.h>
+
+#define SMALL "--for filament --size 16"
+
+static void assert_baked_from(const fixture *f, const char *folder, const char *input)
+{
+    assert_succeeds(run_iblkit(f, "bake '%s' -o alone " SMALL, input));
+    assert_succeeds(run_shell(f, "diff -r alone '%s'", folder));
+}
+
+static void a_bad_file_is_reported_and_the_rest_are_baked(void **state)
+{
+    const fixture *f = *state;
+    for (int i = 1; i <= 12; i++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "in/%d.hdr", i);
+        write_sample(f, name, 16, (float)i);
+    }
+    assert_succeeds(run_shell(f, "cd in && echo >5.hdr && echo >notes.txt && echo >._1.hdr && "
+                                 "mv 7.hdr 'sí ❤.v2.HDR' && mkdir older.hdr"));
+    assert_exits(run_iblkit(f, "bake in/ -o out --threads 3 " SMALL), 1, "in/5.hdr: ");
+    assert_string_equal(run_shell(f, "ls out/*/manifest.json | wc -l").out, "11\n");
+    assert_baked_from(f, "out/12", "in/12.hdr");
+    assert_baked_from(f, "out/sí ❤.v2", "in/sí ❤.v2.HDR");
+}
+
+static void inputs_with_one_stem_get_separate_folders(void **state)
+{
+    const fixture *f = *state;
+    static const char *const cases[][2] = {{"a/day.hdr", "out/day"},
+                                           {"b/day.hdr", "out/day-3"},
+                                           {"Day.exr", "out/Day-4"},
+                                           {"day-2.hdr", "out/day-2"},
+                                           {"...hdr", "out/hdr"}};
+    for (size_t i = 0; i < IBL_COUNT(cases); i++)
+        write_sample(f, cases[i][0], 16, (float)i + 1);
+    assert_succeeds(run_iblkit(f, "bake a/day.hdr b Day.exr day-2.hdr ...hdr -o out " SMALL));
+    for (size_t i = 0; i < IBL_COUNT(cases); i++)
+        assert_baked_from(f, cases[i][1], cases[i][0]);
+}
+
+static void a_folder_without_images_is_refused(void **state)
+{
+    const fixture *f = *state;
+    assert_succeeds(run_shell(f, "mkdir in && echo >in/notes.txt"));
+    assert_exits(run_iblkit(f, "bake in -o out"), 1, "in: holds no images");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_bad_file_is_reported_and_the_rest_are_baked),
+        FIXTURE_TEST(inputs_with_one_stem_get_separate_folders),
+        FIXTURE_TEST(a_folder_without_images_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
