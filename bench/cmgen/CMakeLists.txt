@@ -1,0 +1,9 @@
+if(IBLKIT_CORE_ONLY)
+  return()
+endif()
+
+add_executable(make_panorama make_panorama.c)
+target_link_libraries(make_panorama PRIVATE iblkit_static m)
+add_executable(read_and_write read_and_write.c)
+set_target_properties(make_panorama read_and_write PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
