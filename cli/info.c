@@ -80,8 +80,9 @@ static cli_exit run(const cli_call *call, void *parsed)
         facts.layout = call->environment.layout;
 
     ibl_summary summary;
-    status = facts.layout == IBL_LAYOUT_FLAT ? ibl_file_summarize_flat(call->context, path, &summary)
-                                             : cli_summarize(call, path, &summary);
+    status = facts.layout == IBL_LAYOUT_FLAT
+                 ? ibl_file_summarize_flat(call->context, path, &summary)
+                 : cli_summarize(call, path, &summary);
     const cli_exit result = cli_report(call, status);
     if (result != CLI_OK)
         return result;

@@ -13,7 +13,8 @@ static bool is_cube_in_one_image(int layout)
 
 cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter)
 {
-    const bool is_cube = file->layout != IBL_LAYOUT_PANORAMA && file->layout != IBL_LAYOUT_OCTAHEDRAL;
+    const bool is_cube =
+        file->layout != IBL_LAYOUT_PANORAMA && file->layout != IBL_LAYOUT_OCTAHEDRAL;
     filter.layout = is_cube ? IBL_LAYOUT_CUBE : (ibl_layout)file->layout;
     ibl_summary summary = {0};
     const ibl_save_options save = {

@@ -19,9 +19,17 @@ typedef struct level_file {
 
 #define LEVEL_FILE_OPTIONS                                                                         \
     CLI_OUTPUT_OPTION(level_file, "FILE", "a .ktx2, .ktx, .dds, .exr, .hdr or .png"),              \
-        {"to", "LAYOUT", "layout of the output", cli_parse_choice, offsetof(level_file, layout),   \
+        {"to",                                                                                     \
+         "LAYOUT",                                                                                 \
+         "layout of the output",                                                                   \
+         cli_parse_choice,                                                                         \
+         offsetof(level_file, layout),                                                             \
          .choices = output_layouts},                                                               \
-        {"format", "F", "encoding", cli_parse_choice, offsetof(level_file, encoding),              \
+        {"format",                                                                                 \
+         "F",                                                                                      \
+         "encoding",                                                                               \
+         cli_parse_choice,                                                                         \
+         offsetof(level_file, encoding),                                                           \
          .choices = cli_encodings},                                                                \
     {                                                                                              \
         "zstd", NULL, "compress a .ktx2", cli_parse_switch, .offset = offsetof(level_file, zstd)   \

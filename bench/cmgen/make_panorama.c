@@ -50,13 +50,15 @@ static ibl_status print_band(ibl_context *context, const ibl_texture *band, uint
     float *texel = band->levels[0].pixels;
     for (uint32_t y = first_row; y < first_row + BAND_ROWS; y++)
         for (uint32_t x = 0; x < width; x++, texel += 4)
-            paint(((float)x + 0.5f) / (float)width, (2 * (float)y + 1) / (float)width, hash(x, y), texel);
+            paint(((float)x + 0.5f) / (float)width, (2 * (float)y + 1) / (float)width, hash(x, y),
+                  texel);
     ibl_buffer file;
     const ibl_save_options radiance = {.container = IBL_CONTAINER_RADIANCE};
     const ibl_status status = ibl_texture_save_to_buffer(context, band, &radiance, &file);
     if (status != IBL_OK)
         return status;
-    const char *start = (const char *)file.data, *rows = strchr(strstr(start, "\n-Y ") + 1, '\n') + 1;
+    const char *start = (const char *)file.data,
+               *rows = strchr(strstr(start, "\n-Y ") + 1, '\n') + 1;
     (void)fwrite(rows, 1, file.size - (size_t)(rows - start), stdout);
     ibl_buffer_free(context, &file);
     return IBL_OK;
@@ -71,7 +73,10 @@ int main(int argc, char **argv)
         return 2;
     }
     const size_t size = sizeof(float[BAND_ROWS][4]) * width;
-    const ibl_texture band = {IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, 1, 1,
+    const ibl_texture band = {IBL_LAYOUT_FLAT,
+                              IBL_ENCODING_RGBA32F,
+                              1,
+                              1,
                               {{width, BAND_ROWS, 0, calloc(size, 1), size}}};
     ibl_status status = band.levels[0].pixels ? IBL_OK : IBL_ERROR_MEMORY;
     printf("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %u +X %u\n", width / 2, width);

@@ -164,7 +164,6 @@ ibl_inputs cli_inputs(const cli_call *call);
 /* Release with free(). NULL after a lack of memory. */
 char *cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-
 json_t *cli_json_floats(const float *values, size_t count);
 
 /* Prints on stdout, and takes the reference. NULL is reported as a lack of memory. */

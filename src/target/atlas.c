@@ -46,7 +46,8 @@ typedef struct layout_job {
     const ibl_level *image;
 } layout_job;
 
-/* A block has -X -Y -Z above +X +Y +Z, and each tile is the standard face mirrored left to right. */
+/* A block has -X -Y -Z above +X +Y +Z, and each tile is the standard face mirrored left to right.
+ */
 static void copy_block_row(const ibl_level_request *level, uint32_t block_row, float *place)
 {
     const size_t tile = level->grid.width;
@@ -85,7 +86,8 @@ ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, 
     const uint32_t size = file->levels[0]->grid.width;
     ibl_texture atlas;
     IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F,
-                              3 * IBL_MAX(size, SMALL_BLOCKS * SMALLEST_TILE), 4 * size, 1, &atlas));
+                              3 * IBL_MAX(size, SMALL_BLOCKS * SMALLEST_TILE), 4 * size, 1,
+                              &atlas));
     const ibl_loop loop = {lay_out_rows, &(layout_job){file, &atlas.levels[0]},
                            .count = 4 * size / ROWS_PER_TASK};
     const ibl_save_options options = {ibl_container_of_name(file->output->name),

@@ -74,7 +74,8 @@ static ibl_status carry_out(ibl_context *context, const ibl_environment *environ
     if (!baked->files)
         return IBL_ERROR_MEMORY;
     ibl_buffer bytes;
-    for (const ibl_planned_file *file = plan->files; file < plan->files + plan->file_count; file++) {
+    for (const ibl_planned_file *file = plan->files; file < plan->files + plan->file_count;
+         file++) {
         IBL_TRY(encode_file(context, plan, file, &bytes));
         baked->files[baked->file_count++] = (ibl_file){file->output->name, bytes.data, bytes.size};
     }

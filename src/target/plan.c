@@ -189,8 +189,9 @@ ibl_texture ibl_planned_cube(const ibl_planned_file *file)
     ibl_texture cube = {IBL_LAYOUT_CUBE, IBL_ENCODING_RGBA32F, 6, .level_count = file->level_count};
     for (uint32_t i = 0; i < file->level_count; i++) {
         const ibl_level_request *level = file->levels[i];
-        cube.levels[i] = (ibl_level){level->grid.width, level->grid.height, level->roughness,
-                                     level->texels, ibl_grid_texels(&level->grid) * 4 * sizeof(float)};
+        cube.levels[i] =
+            (ibl_level){level->grid.width, level->grid.height, level->roughness, level->texels,
+                        ibl_grid_texels(&level->grid) * 4 * sizeof(float)};
     }
     return cube;
 }

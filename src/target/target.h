@@ -12,12 +12,12 @@
 /* At which perceptual roughness r a shader reads level l, when the last level is M and level 0 is
  * N texels wide. */
 typedef enum ibl_level_rule {
-    IBL_LEVELS_ONE,        /* unfiltered, or Lambert */
-    IBL_LEVELS_LINEAR,     /* l = M r */
-    IBL_LEVELS_QUADRATIC,  /* l = M r (2 - r) */
-    IBL_LEVELS_BABYLON,    /* l = 0.8 log2(N r^2) */
+    IBL_LEVELS_ONE,         /* unfiltered, or Lambert */
+    IBL_LEVELS_LINEAR,      /* l = M r */
+    IBL_LEVELS_QUADRATIC,   /* l = M r (2 - r) */
+    IBL_LEVELS_BABYLON,     /* l = 0.8 log2(N r^2) */
     IBL_LEVELS_LOGARITHMIC, /* l = M / log2(N) * log2(N r^2) */
-    IBL_LEVELS_CUBE_UV     /* the blocks of three.js's atlas */
+    IBL_LEVELS_CUBE_UV      /* the blocks of three.js's atlas */
 } ibl_level_rule;
 
 /* How a shader wants the split-sum table. Unless changed here, n.v grows along a row and roughness

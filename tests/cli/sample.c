@@ -50,7 +50,8 @@ ibl_sh sh_from(const fixture *f, const char *arguments)
     ibl_sh sh;
     for (size_t k = 0; k < 9; k++)
         for (size_t c = 0; c < 3; c++)
-            sh.irradiance[k][c] = (float)json_number_value(json_array_get(json_array_get(rows, k), c));
+            sh.irradiance[k][c] =
+                (float)json_number_value(json_array_get(json_array_get(rows, k), c));
     json_decref(printed);
     return sh;
 }

@@ -15,8 +15,8 @@ static void assert_sample_light(const ibl_sh sh, double x_gain, double z_gain)
     assert_near(sh.irradiance[Z][2], z_gain * BAND_1, 0.005);
 }
 
-static void assert_shape(const fixture *f, const char *name, const char *kind, int width, int height,
-                         int levels)
+static void assert_shape(const fixture *f, const char *name, const char *kind, int width,
+                         int height, int levels)
 {
     char line[TEST_PATH_SIZE];
     (void)snprintf(line, sizeof line, "info %s", name);

@@ -75,8 +75,10 @@ static void an_output_never_replaces_its_input(void **state)
     const fixture *f = *state;
     write_sample(f, "three_atlas.hdr", 16, 1);
     assert_succeeds(run_shell(f, "cp three_atlas.hdr copy"));
-    assert_int_not_equal(run_iblkit(f, "convert three_atlas.hdr -o ./three_atlas.hdr").exit_code, 0);
-    assert_exits(run_iblkit(f, "bake three_atlas.hdr -o . --for three-atlas --size 16"), 1, "input");
+    assert_int_not_equal(run_iblkit(f, "convert three_atlas.hdr -o ./three_atlas.hdr").exit_code,
+                         0);
+    assert_exits(run_iblkit(f, "bake three_atlas.hdr -o . --for three-atlas --size 16"), 1,
+                 "input");
     assert_succeeds(run_shell(f, "cmp three_atlas.hdr copy"));
 }
 

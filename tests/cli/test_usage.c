@@ -51,7 +51,8 @@ static void the_case_of_values_does_not_matter(void **state)
     const fixture *f = *state;
     write_sample(f, "in.hdr", 8, 1);
     assert_succeeds(run_iblkit(f, "bake in.hdr -o a --size 16 --for bevy,three --format rgba16f"));
-    assert_succeeds(run_iblkit(f, "bake -o b --size=16 --for BEVY --for Three --format RGBA16F in.hdr"));
+    assert_succeeds(
+        run_iblkit(f, "bake -o b --size=16 --for BEVY --for Three --format RGBA16F in.hdr"));
     assert_succeeds(run_shell(f, "diff -r a b"));
 }
 

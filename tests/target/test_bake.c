@@ -46,8 +46,8 @@ static void reading_a_targets_file_undoes_its_frame(void **state)
 {
     const fixture *f = *state;
     static const char *const names[] = {
-        "gltf_ggx.ktx2", "filament_ibl.ktx", "filament_skybox.ktx", "babylon.env",
-        "babylon.dds",   "three.ktx2",       "three_atlas.hdr",     "three_atlas.exr",
+        "gltf_ggx.ktx2", "filament_ibl.ktx",   "filament_skybox.ktx", "babylon.env",
+        "babylon.dds",   "three.ktx2",         "three_atlas.hdr",     "three_atlas.exr",
         "gltf_ext.glb",  "bevy_specular.ktx2", "opengl_specular.ktx",
     };
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64);
@@ -79,9 +79,9 @@ static void assert_env_keeps_energy(const fixture *f, const ibl_environment *sou
     assert_true(baked.summary.max[0] > 1e4);
     const ibl_file *file = file_named(&baked, "babylon.env");
     ibl_stored stored;
-    assert_ok(f->context, ibl_stored_from_bytes(f->context, file->bytes, file->size,
-                                                &(ibl_load_options){.encoding = IBL_ENCODING_RGBA32F},
-                                                &stored));
+    assert_ok(f->context, ibl_stored_from_bytes(
+                              f->context, file->bytes, file->size,
+                              &(ibl_load_options){.encoding = IBL_ENCODING_RGBA32F}, &stored));
     assert_int_equal(stored.texture.level_count, 9);
     for (uint32_t level = 1; level < 9; level++) {
         const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_CUBE, 256 >> level);
@@ -114,7 +114,9 @@ static void an_env_of_a_real_midday_keeps_its_energy_and_meets_the_bar(void **st
     assert_env_keeps_energy(f, source);
 
     ibl_plan *plan;
-    assert_ok(f->context, ibl_plan_create(f->context, &(ibl_bake_options){.targets = IBL_TARGET_BABYLON}, &plan));
+    assert_ok(
+        f->context,
+        ibl_plan_create(f->context, &(ibl_bake_options){.targets = IBL_TARGET_BABYLON}, &plan));
     assert_near(powf(plan->requests[1].roughness, 2), 0.0093, 0.0001);
     assert_ok(f->context,
               ibl_compute_levels(f->context, source, plan->requests, plan->request_count, NULL));
@@ -148,8 +150,8 @@ static void the_manifest_describes_every_file_and_the_sun(void **state)
     size_t index, named = 0;
     json_object_foreach(json_object_get(manifest, "targets"), name, target)
     {
-        json_array_foreach(json_object_get(target, "files"), index, entry)
-            named += file_named(&baked, json_string_value(json_object_get(entry, "file")))->size > 0;
+        json_array_foreach(json_object_get(target, "files"), index, entry) named +=
+            file_named(&baked, json_string_value(json_object_get(entry, "file")))->size > 0;
     }
     assert_int_equal(named + 1, baked.file_count);
     assert_int_equal(json_unpack(manifest, "{s{so} s{s{s{ss} so}}}", "sun", "irradiance",

@@ -5,8 +5,8 @@ static void the_built_in_tables_are_what_the_integrator_gives(void **state)
 {
     (void)state;
     ibl_context *context;
-    assert_int_equal(ibl_context_create(&(ibl_context_options){.simd = IBL_SIMD_BASELINE}, &context),
-                     IBL_OK);
+    assert_int_equal(
+        ibl_context_create(&(ibl_context_options){.simd = IBL_SIMD_BASELINE}, &context), IBL_OK);
     const ibl_file *prebuilt = ibl_prebuilt_tables;
     for (unsigned i = 0; i < IBL_TARGET_COUNT && prebuilt->path; i++) {
         for (const ibl_output *output = ibl_target_rows[i].outputs; output->name; output++) {
@@ -54,7 +54,8 @@ static void each_target_gets_its_channels_and_axes(void **state)
             assert_near(texel_of(&table, 7, 7)[c], cases[i].centre[c], 0.002);
         assert_near(texel_of(&table, cases[i].x, cases[i].y)[cases[i].channel], 0.35, 0.02);
         const bool transposed = cases[i].target == IBL_TARGET_THREE;
-        const float *smooth = transposed ? texel_of(&table, 0, 14) : texel_of(&table, 14, 14 - cases[i].y);
+        const float *smooth =
+            transposed ? texel_of(&table, 0, 14) : texel_of(&table, 14, 14 - cases[i].y);
         assert_near(smooth[cases[i].channel], 1, 0.01);
         ibl_texture_free(f->context, &table);
     }
@@ -74,7 +75,8 @@ static void babylons_png_is_rgbd(void **state)
     for (size_t y = 64; y < 256; y += 9) /* theirs is sampled, and noisy where smooth or grazing */
         for (size_t x = 32; x < 256; x += 9)
             for (int c = 0; c < 3; c++)
-                assert_near(texel_of(&ours.texture, x, y)[c], texel_of(&theirs.texture, x, y)[c], 0.02);
+                assert_near(texel_of(&ours.texture, x, y)[c], texel_of(&theirs.texture, x, y)[c],
+                            0.02);
     ibl_texture_free(f->context, &ours.texture);
     ibl_texture_free(f->context, &theirs.texture);
 }
