@@ -91,7 +91,7 @@ ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, 
     const ibl_loop loop = {lay_out_rows, &(layout_job){file, &atlas.levels[0]},
                            .count = 4 * size / ROWS_PER_TASK};
     const ibl_save_options options = {ibl_container_of_name(file->output->name),
-                                      .encoding = file->encoding};
+                                      .encoding = file->encoding, .cube_uv_atlas = true};
     ibl_status status = ibl_run_loop(context, &loop);
     if (status == IBL_OK)
         status = ibl_texture_save_to_buffer(context, &atlas, &options, bytes);

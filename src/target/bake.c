@@ -62,11 +62,28 @@ static ibl_status encode_file(ibl_context *context, const ibl_plan *plan,
     }
 }
 
+/* The 24 or 6 texels of the smallest levels are too few to average to the environment's mean: a sun
+ * would gain or lose up to a third with its direction. They all cover the same solid angle. */
+static void restore_energy(const ibl_level_request *level, const float mean[3])
+{
+    const size_t count = ibl_grid_texels(&level->grid);
+    for (size_t c = 0; c < 3; c++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += level->texels[4 * i + c];
+        for (size_t i = 0; i < count && sum > 0; i++)
+            level->texels[4 * i + c] *= (float)(mean[c] * (double)count / sum);
+    }
+}
+
 static ibl_status carry_out(ibl_context *context, const ibl_environment *environment,
                             ibl_plan *plan, ibl_baked *baked)
 {
     IBL_TRY(ibl_compute_levels(context, environment, plan->requests, plan->request_count,
                                &baked->summary));
+    for (size_t i = 0; i < plan->request_count; i++)
+        if (plan->requests[i].grid.width <= 2)
+            restore_energy(&plan->requests[i], baked->summary.mean);
     plan->sh = baked->summary.sh;
     plan->sh_window = plan->options.unwindowed_sh ? 1 : ibl_sh_window(&plan->sh);
 

@@ -19,7 +19,7 @@ static void bad_input_is_refused_by_name_and_cause(void **state)
         {"echo 'Dear reader' >bad", "not a"},
         {"printf '#?RADIANCE\\n\\n-Y 1000000 +X 2000000\\n' >bad", "32768"},
         {"printf '#?RADIANCE\\n\\n-Y 16384 +X 32768\\n' >bad", "truncated"},
-        {"(printf '#?RADIANCE\\n\\n-Y 3 +X 7\\n'; head -c 84 /dev/zero) >bad", "layout"},
+        {"(printf '#?RADIANCE\\n\\n-Y 2 +X 7\\n'; head -c 56 /dev/zero) >bad", "layout"},
     };
     static const char *const commands[] = {"bake -o out", "filter -o out/a.ktx2",
                                            "convert -o out/a.exr", "sh"};
@@ -33,7 +33,7 @@ static void bad_input_is_refused_by_name_and_cause(void **state)
             assert_false(exists(f, "out"));
         }
     }
-    assert_exits(run_iblkit(f, "info absent"), 1, "absent: No such file");
+    assert_exits(run_iblkit(f, "info absent"), 1, "absent: cannot open: No such file");
     assert_exits(run_iblkit(f, "info 'two\nlines'"), 1, "two?lines");
 }
 
@@ -49,7 +49,7 @@ static void a_failed_run_leaves_older_outputs_as_they_were(void **state)
     /* Like a disk that fills up: there is room for Filament's files, but not for three's. */
     assert_exits(run_shell(f, "ulimit -f 400; exec \"$IBLKIT_COMMAND\" bake new.hdr -o out "
                               "--for filament,three --size 64"),
-                 1, "three.ktx2: File too large");
+                 1, "three.ktx2: cannot write: File too large");
     assert_succeeds(run_shell(f, "diff -r before out"));
 
     assert_succeeds(run_shell(f, "mkdir out/babylon.env before/babylon.env"));
