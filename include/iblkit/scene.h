@@ -147,7 +147,7 @@ typedef struct ibl_material {
 
 /* ---- Meshes ---- */
 
-/* Bytes to upload once, however many accessors read them. */
+/* Vertices or indices to upload once, however many accessors read them. */
 typedef struct ibl_scene_buffer {
     uint32_t index;
     const uint8_t *data;
@@ -390,7 +390,7 @@ IBL_API ibl_status ibl_scene_decode_images(ibl_context *context, ibl_scene *scen
 
 /* A new linear RGBA8 texture with mips: occlusion, roughness and metalness in R, G and B, each with
  * its map's scale and bias, and 1 without a map. It has the largest map's size. The images must be
- * decoded. Release it with ibl_texture_free. */
+ * decoded, and the maps must agree in UV set and transform. Release it with ibl_texture_free. */
 IBL_API ibl_status ibl_material_pack_orm(ibl_context *context, const ibl_material *material,
                                          ibl_texture *texture);
 
@@ -442,8 +442,8 @@ IBL_API void ibl_accessor_read(const ibl_accessor *accessor, uint32_t components
 
 IBL_API uint64_t ibl_primitive_triangle_count(const ibl_primitive *primitive);
 
-/* A primitive as tightly packed floats and a plain list. At least 16 readable bytes follow each
- * array. */
+/* A primitive as tightly packed, finite floats and a plain list. At least 16 readable bytes follow
+ * each array. */
 typedef struct ibl_geometry {
     ibl_topology topology; /* triangles, lines or points */
     uint32_t vertex_count; /* more than the primitive's if new normals or tangents split vertices */

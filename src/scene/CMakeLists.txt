@@ -11,6 +11,7 @@ iblkit_sources(iblkit_scene
   basis/uastc.c
   bounds.c
   builder.c
+  data_uri.c
   deform.c
   environment.c
   find.c
@@ -34,6 +35,7 @@ iblkit_sources(iblkit_scene
   matrix.c
   mips.c
   open.c
+  orm.c
   pose.c
   reference.c
   tangents.c)

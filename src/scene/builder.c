@@ -133,12 +133,21 @@ ibl_scene_image *ibl_scene_add_image(ibl_scene_builder *builder, const char *nam
     return image;
 }
 
-ibl_scene_buffer *ibl_scene_add_buffer(ibl_scene_builder *builder, const void *data, size_t size)
+ibl_status ibl_scene_list_buffer(ibl_scene_builder *builder, ibl_scene_buffer *buffer)
 {
     ibl_scene *scene = builder->scene;
-    const ibl_scene_buffer buffer = {scene->buffer_count, data, size};
-    ibl_scene_buffer *stored = ibl_scene_copy(builder, &buffer, sizeof buffer);
-    return stored && append(builder, &scene->buffers, &scene->buffer_count, stored) ? stored : NULL;
+    if (buffer->index < scene->buffer_count && scene->buffers[buffer->index] == buffer)
+        return IBL_OK;
+    buffer->index = scene->buffer_count;
+    return append(builder, &scene->buffers, &scene->buffer_count, buffer) ? IBL_OK
+                                                                          : IBL_ERROR_MEMORY;
+}
+
+ibl_scene_buffer *ibl_scene_add_buffer(ibl_scene_builder *builder, const void *data, size_t size)
+{
+    ibl_scene_buffer *buffer =
+        ibl_scene_copy(builder, &(ibl_scene_buffer){.data = data, .size = size}, sizeof *buffer);
+    return buffer && ibl_scene_list_buffer(builder, buffer) == IBL_OK ? buffer : NULL;
 }
 
 ibl_accessor *ibl_scene_add_accessor(ibl_scene_builder *builder, const void *data, uint32_t count,
@@ -180,7 +189,7 @@ ibl_skin *ibl_scene_add_skin(ibl_scene_builder *builder, const char *name, uint3
         return NULL;
     skin->joint_count = joint_count;
     skin->joints = ibl_scene_alloc(builder, joint_count, sizeof(ibl_scene_node *));
-    skin->joint_matrices = ibl_scene_alloc_raw(builder, joint_count, sizeof(float[16]));
+    skin->joint_matrices = ibl_scene_alloc_raw(builder, (size_t)joint_count + 1, sizeof(float[16]));
     return skin->joints && skin->joint_matrices ? skin : NULL;
 }
 

@@ -17,6 +17,7 @@
 #include "scene/json.h"
 
 #define IBL_SCENE_HEAD_SIZE 256
+#define IBL_SCENE_MAX_ELEMENTS ((uint32_t)1 << 29) /* vertices, or indices, of a primitive */
 
 typedef struct ibl_scene_builder {
     ibl_context *context;
@@ -68,6 +69,8 @@ ibl_material_map *ibl_scene_add_map(ibl_scene_builder *builder, ibl_material *ma
 ibl_scene_image *ibl_scene_add_image(ibl_scene_builder *builder, const char *name,
                                      const void *bytes, size_t size);
 ibl_scene_buffer *ibl_scene_add_buffer(ibl_scene_builder *builder, const void *data, size_t size);
+/* Adds a buffer that is already in the scene's memory, unless it has been added. */
+ibl_status ibl_scene_list_buffer(ibl_scene_builder *builder, ibl_scene_buffer *buffer);
 /* Tightly packed elements, in a buffer of their own. */
 ibl_accessor *ibl_scene_add_accessor(ibl_scene_builder *builder, const void *data, uint32_t count,
                                      ibl_component component, uint32_t components);
@@ -96,9 +99,9 @@ ibl_status ibl_scene_check_relative(ibl_context *context, const char *name);
  * start with `name`. The caller checks that the content is of the expected kind. */
 ibl_status ibl_scene_open_reference(ibl_scene_builder *builder, const char *name, ibl_input *input);
 
-/* The first `size` bytes of that file, in the scene's memory. */
-ibl_status ibl_scene_read_file(ibl_scene_builder *builder, const char *name, uint64_t size,
-                               const uint8_t **bytes);
+/* The first `size` bytes of that file, which must be named as a buffer, in the scene's memory. */
+ibl_status ibl_scene_read_buffer_file(ibl_scene_builder *builder, const char *name, uint64_t size,
+                                      const uint8_t **bytes);
 
 /* Refuses bytes that do not start like an image. */
 ibl_status ibl_scene_check_image(ibl_context *context, ibl_span start);

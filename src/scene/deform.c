@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* A vertex counts once for its skin and once for each morph target that has a weight. */
+#define MAX_MOVES 0x1p29
+#define IDLE_TARGET_COST (1.0 / IBL_VERTEX_BLOCK) /* skipped once in each block */
+
 static void read_attribute(const ibl_accessor *accessor, const ibl_vertex_block *block,
                            uint32_t width, float *values)
 {
@@ -48,9 +52,7 @@ static void move_vertex(const float matrix[16], const ibl_vertex_block *block, u
 static void follow_node(const ibl_scene_node *node, const ibl_vertex_block *block)
 {
     float matrix[16];
-    ibl_matrix_identity(matrix);
-    for (; node; node = node->parent)
-        ibl_matrix_multiply(node->local, matrix, matrix);
+    ibl_matrix_multiply(ibl_skin_from_world(node->skin), node->world, matrix);
     for (uint32_t i = 0; i < block->count; i++)
         move_vertex(matrix, block, i);
 }
@@ -119,4 +121,25 @@ bool ibl_node_is_deformed(const ibl_scene_node *node)
         if (node->weights[i] != 0)
             return true;
     return node->skin != NULL;
+}
+
+ibl_status ibl_scene_check_deformation(ibl_context *context, const ibl_scene *scene)
+{
+    double moves = 0;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const ibl_scene_node *node = scene->nodes[i];
+        if (!ibl_node_is_deformed(node))
+            continue;
+        const ibl_mesh *mesh = node->mesh;
+        double passes = node->skin != NULL, vertices = 0;
+        for (uint32_t target = 0; target < mesh->target_count; target++)
+            passes += node->weights[target] != 0 ? 1 : IDLE_TARGET_COST;
+        for (uint32_t p = 0; p < mesh->primitive_count; p++)
+            vertices += IBL_MAX(mesh->primitives[p].positions->count, IBL_VERTEX_BLOCK);
+        moves += passes * vertices * ibl_node_copy_count(node);
+    }
+    if (moves > MAX_MOVES)
+        return ibl_fail(context, IBL_ERROR_LIMIT,
+                        "skins and morph targets move more than 2^29 vertices");
+    return IBL_OK;
 }

@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_ELEMENTS ((uint32_t)1 << 29)
-#define MAX_DRAWN_PRIMITIVES ((uint64_t)1 << 28)
-#define MAX_DEFORMED_VERTICES ((uint64_t)1 << 28)
+#define MAX_CHECKED_ELEMENTS ((uint64_t)1 << 32)
+#define MAX_DRAWN_PRIMITIVES ((uint64_t)1 << 26)
 
 /* What one pass finds in positions, indices or joints. Many primitives may share an accessor. */
 typedef struct extent {
@@ -80,9 +79,10 @@ static ibl_status check_shape(ibl_context *context, const ibl_mesh *mesh,
     const ibl_accessor *indices = primitive->indices;
     if (!primitive->positions)
         return ibl_fail(context, IBL_ERROR_MALFORMED, "has no positions");
-    if (primitive->positions->count > MAX_ELEMENTS || (indices && indices->count > MAX_ELEMENTS))
+    if (primitive->positions->count > IBL_SCENE_MAX_ELEMENTS ||
+        (indices && indices->count > IBL_SCENE_MAX_ELEMENTS))
         return ibl_fail(context, IBL_ERROR_LIMIT, "has more than %u vertices or indices",
-                        MAX_ELEMENTS);
+                        IBL_SCENE_MAX_ELEMENTS);
     if (indices && (indices->components != 1 || !ibl_accessor_is_unsigned(indices)))
         return ibl_fail(context, IBL_ERROR_MALFORMED, "its indices must be unsigned scalars");
     CHECK_ATTRIBUTE("positions", primitive->positions, 3, 3);
@@ -145,11 +145,22 @@ static ibl_status measure_extent(void *data, size_t index, uint32_t worker)
     return IBL_OK;
 }
 
+/* By what they read: exporters often give each primitive its own accessor to the same vertices. */
 static int compare_extents(const void *left, const void *right)
 {
-    const uintptr_t a = (uintptr_t)((const extent *)left)->accessor;
-    const uintptr_t b = (uintptr_t)((const extent *)right)->accessor;
-    return (a > b) - (a < b);
+    const ibl_accessor *a = ((const extent *)left)->accessor;
+    const ibl_accessor *b = ((const extent *)right)->accessor;
+    const uintptr_t pairs[][2] = {
+        {(uintptr_t)a->buffer->data + a->offset, (uintptr_t)b->buffer->data + b->offset},
+        {a->count, b->count},
+        {a->stride, b->stride},
+        {a->component, b->component},
+        {a->components, b->components},
+        {a->normalized, b->normalized}};
+    for (size_t i = 0; i < IBL_COUNT(pairs); i++)
+        if (pairs[i][0] != pairs[i][1])
+            return pairs[i][0] < pairs[i][1] ? -1 : 1;
+    return 0;
 }
 
 static const extent *extent_of(const extents *all, const ibl_accessor *accessor)
@@ -188,10 +199,16 @@ static ibl_status measure_extents(ibl_context *context, const ibl_scene *scene, 
     list_extents(scene, all);
     qsort(all->items, all->count, sizeof(extent), compare_extents);
     size_t distinct = 0;
+    uint64_t elements = 0;
     for (size_t i = 0; i < all->count; i++)
-        if (!distinct || all->items[i].accessor != all->items[distinct - 1].accessor)
+        if (!distinct || compare_extents(&all->items[i], &all->items[distinct - 1]) != 0) {
+            elements += all->items[i].accessor->count;
             all->items[distinct++] = all->items[i];
+        }
     all->count = distinct;
+    if (elements > MAX_CHECKED_ELEMENTS)
+        return ibl_fail(context, IBL_ERROR_LIMIT,
+                        "the meshes have more than 2^32 vertices and indices");
     return ibl_run_loop(
         context, &(ibl_loop){.task = measure_extent, .data = all->items, .count = all->count});
 }
@@ -303,29 +320,28 @@ static ibl_status complete_node(ibl_scene_builder *builder, ibl_scene_node *node
         return IBL_OK;
     if (!node->rest_weights)
         node->rest_weights = ibl_scene_alloc(builder, node->mesh->target_count, sizeof(float));
-    node->weights = ibl_scene_alloc(builder, node->mesh->target_count, sizeof(float));
-    return node->rest_weights && node->weights ? IBL_OK : IBL_ERROR_MEMORY;
+    if (node->rest_weights)
+        node->weights =
+            ibl_scene_copy(builder, node->rest_weights, node->mesh->target_count * sizeof(float));
+    return node->weights ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
 static ibl_status count_drawn(ibl_context *context, ibl_scene *scene)
 {
-    uint64_t primitives = 0, deformed_vertices = 0;
+    uint64_t primitives = 0;
     scene->triangle_count = scene->splat_count = 0;
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const ibl_scene_node *node = scene->nodes[i];
         const uint64_t copies = ibl_node_copy_count(node);
         scene->splat_count += node->splats ? node->splats->count : 0;
-        for (uint32_t p = 0; copies && p < node->mesh->primitive_count; p++) {
-            const ibl_primitive *primitive = &node->mesh->primitives[p];
-            scene->triangle_count += copies * ibl_primitive_triangle_count(primitive);
-            primitives += copies;
-            if (node->skin || node->weights)
-                deformed_vertices += copies * primitive->positions->count;
-            if (primitives > MAX_DRAWN_PRIMITIVES || deformed_vertices > MAX_DEFORMED_VERTICES)
-                return ibl_fail(context, IBL_ERROR_LIMIT, "the scene draws more than 2^28 %s",
-                                primitives > MAX_DRAWN_PRIMITIVES ? "primitives"
-                                                                  : "skinned or morphed vertices");
-        }
+        if (!copies)
+            continue;
+        primitives += copies * node->mesh->primitive_count;
+        if (primitives > MAX_DRAWN_PRIMITIVES)
+            return ibl_fail(context, IBL_ERROR_LIMIT, "the scene draws more than 2^26 primitives");
+        for (uint32_t p = 0; p < node->mesh->primitive_count; p++)
+            scene->triangle_count +=
+                copies * ibl_primitive_triangle_count(&node->mesh->primitives[p]);
     }
     return IBL_OK;
 }
@@ -352,6 +368,7 @@ ibl_status ibl_scene_finish(ibl_scene_builder *builder)
     for (uint32_t i = 0; i < scene->animation_count; i++)
         time_animation(scene->animations[i]);
     IBL_TRY(count_drawn(context, scene));
+    IBL_TRY(ibl_scene_check_deformation(context, scene));
 
     extents all = {0};
     const ibl_status status = check_meshes(context, scene, &all);

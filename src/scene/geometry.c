@@ -156,8 +156,18 @@ static float *from_vertex(float *values, size_t first, uint32_t width)
     return values ? values + first * width : NULL;
 }
 
-static void normalize_block(vertex_job *job, const ibl_vertex_block *block)
+static void keep_finite(float *values, size_t count)
 {
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = fabsf(values[i]) < INFINITY ? values[i] : 0;
+}
+
+static void clean_block(vertex_job *job, const ibl_vertex_block *block)
+{
+    keep_finite(block->positions, block->count * 3);
+    keep_finite(block->colors, block->count * 4);
+    for (int set = 0; set < IBL_MAX_UV_SETS; set++)
+        keep_finite(block->uvs[set], block->count * 2);
     for (uint32_t i = 0; block->normals && i < block->count; i++)
         if (!ibl_normalize(block->normals + i * 3)) {
             glm_vec3_zero(block->normals + i * 3);
@@ -187,7 +197,7 @@ static ibl_status read_vertex_range(void *data, size_t index, uint32_t worker)
         for (int set = 0; set < IBL_MAX_UV_SETS; set++)
             block.uvs[set] = from_vertex(geometry->uvs[set], first, 2);
         ibl_read_posed_vertices(job->primitive, job->node, &block);
-        normalize_block(job, &block);
+        clean_block(job, &block);
     }
     return IBL_OK;
 }

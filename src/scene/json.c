@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define PLACE_SIZE 384
+#define MAX_MEMBERS 1024
 /* Jansson can say where text goes wrong, but is too slow to ask about more than this. */
 #define LARGEST_EXPLAINED_TEXT ((size_t)16 << 20)
 
@@ -104,8 +105,11 @@ ibl_json ibl_json_get(const ibl_json *object, const char *key)
     if (!key)
         return *object;
     ibl_json member = {.document = object->document, .parent = object, .key = key};
-    if (is_a(object, IBL_JSON_OBJECT) &&
-        ibl_json_handle_member(object->handle, key, &member.handle))
+    if (!is_a(object, IBL_JSON_OBJECT))
+        return member;
+    if (ibl_json_handle_member_count(object->handle) > MAX_MEMBERS)
+        (void)ibl_json_fail(object, IBL_ERROR_LIMIT, "has more than %d members", MAX_MEMBERS);
+    else if (ibl_json_handle_member(object->handle, key, &member.handle))
         member.type = ibl_json_handle_type(member.handle);
     return member;
 }

@@ -50,7 +50,7 @@ static inline bool ibl_json_present(const ibl_json *value)
     return value->type != IBL_JSON_ABSENT;
 }
 
-/* Takes time in proportion to the number of members. */
+/* Takes time in proportion to the number of members, so it refuses more than 1024. */
 ibl_json ibl_json_get(const ibl_json *object, const char *key);
 bool ibl_json_has(const ibl_json *object, const char *key);
 /* Fails the document if the member is absent. */

@@ -133,6 +133,11 @@ bool ibl_json_handle_member(ibl_json_handle object, const char *key, ibl_json_ha
     return true;
 }
 
+size_t ibl_json_handle_member_count(ibl_json_handle object)
+{
+    return as<dom::object>(object).size();
+}
+
 size_t ibl_json_handle_count(ibl_json_handle array)
 {
     const size_t largest_stored_count = 0xFFFFFF;

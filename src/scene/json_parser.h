@@ -41,6 +41,7 @@ bool ibl_json_handle_bool(ibl_json_handle boolean);
 double ibl_json_handle_number(ibl_json_handle number);
 const char *ibl_json_handle_string(ibl_json_handle string);
 bool ibl_json_handle_member(ibl_json_handle object, const char *key, ibl_json_handle *member);
+size_t ibl_json_handle_member_count(ibl_json_handle object); /* stops counting at 2^24 - 1 */
 size_t ibl_json_handle_count(ibl_json_handle array);
 
 /* These return the number of items converted before the first that does not fit. */

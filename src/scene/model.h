@@ -6,6 +6,7 @@
 
 /* Vertices that fit comfortably on the stack. */
 #define IBL_VERTEX_BLOCK 256
+#define IBL_SCENE_FILE_BUCKETS 1021
 
 typedef struct ibl_scene_store {
     ibl_scene scene; /* first, so that a scene leads to its store */
@@ -14,12 +15,18 @@ typedef struct ibl_scene_store {
     struct ibl_arena_chunk *chunk; /* the newest */
     size_t chunk_used;
     struct ibl_adopted_block *adopted;
-    struct ibl_scene_file *files;
+    struct ibl_scene_file *files[IBL_SCENE_FILE_BUCKETS]; /* by inode */
 } ibl_scene_store;
 
 static inline ibl_scene_store *ibl_scene_store_of(ibl_scene *scene)
 {
     return (ibl_scene_store *)scene;
+}
+
+/* The inverse of the root transform, which each skin keeps after its last joint matrix. */
+static inline float *ibl_skin_from_world(const ibl_skin *skin)
+{
+    return skin->joint_matrices[skin->joint_count];
 }
 
 void ibl_scene_free_arena(ibl_context *context, ibl_scene_store *store);
@@ -53,6 +60,9 @@ ibl_status ibl_choose(ibl_context *context, const ibl_choices *choices, const ch
                       uint32_t *index);
 ibl_status ibl_choose_text(ibl_context *context, const char *kind, const char **names,
                            uint32_t count, const char *name, uint32_t *index);
+
+/* Refuses a pose that would take too long to apply to the vertices. */
+ibl_status ibl_scene_check_deformation(ibl_context *context, const ibl_scene *scene);
 
 /* Vertices [first, first + count) of a primitive, count <= IBL_VERTEX_BLOCK. Arrays other than
  * `positions` may be NULL. */

@@ -122,6 +122,7 @@ static bool is_at_rest(const ibl_scene_node *node)
 
 static void update_skin(const ibl_skin *skin, const float inverse_root[16])
 {
+    memcpy(ibl_skin_from_world(skin), inverse_root, sizeof(float[16]));
     for (uint32_t j = 0; j < skin->joint_count; j++) {
         float *matrix = skin->joint_matrices[j];
         ibl_matrix_multiply(inverse_root, skin->joints[j]->world, matrix);
@@ -145,6 +146,7 @@ ibl_status ibl_scene_update(ibl_context *context, ibl_scene *scene)
     ibl_matrix_invert(scene->root_transform, inverse_root);
     for (uint32_t i = 0; i < scene->skin_count; i++)
         update_skin(scene->skins[i], inverse_root);
+    IBL_TRY(ibl_scene_check_deformation(context, scene));
     return ibl_scene_measure(context, scene);
 }
 

@@ -1,4 +1,4 @@
-/* The one door through which a scene reaches other files, and data URIs. */
+/* The one door through which a scene reaches other files. */
 #include "format/picture.h"
 #include "scene/model.h"
 
@@ -81,8 +81,9 @@ ibl_status ibl_scene_open_reference(ibl_scene_builder *builder, const char *name
 static ibl_status read_once(ibl_scene_builder *builder, const ibl_input *input,
                             const struct stat *facts, size_t size, ibl_scene_file **file)
 {
-    ibl_scene_store *store = ibl_scene_store_of(builder->scene);
-    for (*file = store->files; *file; *file = (*file)->older)
+    ibl_scene_file **bucket =
+        &ibl_scene_store_of(builder->scene)->files[facts->st_ino % IBL_SCENE_FILE_BUCKETS];
+    for (*file = *bucket; *file; *file = (*file)->older)
         if ((*file)->inode == facts->st_ino && (*file)->device == facts->st_dev) {
             if ((*file)->bytes.size >= size)
                 return IBL_OK;
@@ -90,21 +91,35 @@ static ibl_status read_once(ibl_scene_builder *builder, const ibl_input *input,
             break;
         }
     uint8_t *bytes = ibl_scene_alloc_raw(builder, size, 1);
-    const ibl_scene_file read = {store->files, facts->st_dev, facts->st_ino, {bytes, size}, NULL};
+    const ibl_scene_file read = {*bucket, facts->st_dev, facts->st_ino, {bytes, size}, NULL};
     if (!bytes || !(*file = ibl_scene_copy(builder, &read, sizeof read)))
         return IBL_ERROR_MEMORY;
     IBL_TRY(ibl_input_read(builder->context, input, 0, size, bytes));
-    store->files = *file;
+    *bucket = *file;
     return IBL_OK;
 }
 
-ibl_status ibl_scene_read_file(ibl_scene_builder *builder, const char *name, uint64_t size,
-                               const uint8_t **bytes)
+/* A buffer's content could be anything, so only its name tells that it is one. Without this a
+ * scene could draw any file that its user can read. */
+static bool is_named_as_buffer(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".bin") == 0 || strcasecmp(dot, ".glbin") == 0 ||
+                   strcasecmp(dot, ".glbuf") == 0);
+}
+
+ibl_status ibl_scene_read_buffer_file(ibl_scene_builder *builder, const char *name, uint64_t size,
+                                      const uint8_t **bytes)
 {
     ibl_input input;
     struct stat facts;
     ibl_scene_file *file = NULL;
     ibl_status status = open_relative(builder, name, &input, &facts);
+    const ibl_scene *scene = builder->scene; /* whose last file is this one, links resolved */
+    if (status == IBL_OK && !is_named_as_buffer(scene->files[scene->file_count - 1]))
+        status = ibl_fail(builder->context, IBL_ERROR_UNSUPPORTED,
+                          "a buffer's file, or the file that it links to, must be named .bin, "
+                          ".glbin or .glbuf");
     if (status == IBL_OK && input.size < size)
         status = ibl_fail(builder->context, IBL_ERROR_MALFORMED,
                           "the file is truncated: it has %llu bytes of %llu",
@@ -150,65 +165,4 @@ ibl_status ibl_scene_add_image_file(ibl_scene_builder *builder, const char *name
         status = read_image(builder, name, &input, &facts, image);
     ibl_input_close(builder->context, &input);
     return ibl_name_failure(builder->context, status, name);
-}
-
-enum { NOT_A_DIGIT = 0x80 };
-
-static void make_base64_table(uint8_t values[256])
-{
-    const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    memset(values, NOT_A_DIGIT, 256);
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)digits[i]] = i;
-}
-
-/* Returns where it stopped: at `end`, unless the text is not base64. */
-static const uint8_t *decode_base64(const uint8_t *text, const uint8_t *end, uint8_t *bytes,
-                                    size_t *size)
-{
-    uint8_t values[256], *next = bytes;
-    make_base64_table(values);
-    for (; end - text >= 4; text += 4) {
-        const uint8_t a = values[text[0]], b = values[text[1]], c = values[text[2]],
-                      d = values[text[3]];
-        if ((a | b | c | d) & NOT_A_DIGIT)
-            break;
-        *next++ = (uint8_t)(a << 2 | b >> 4);
-        *next++ = (uint8_t)(b << 4 | c >> 2);
-        *next++ = (uint8_t)(c << 6 | d);
-    }
-    /* The padding, or all that follows a line break. */
-    for (uint32_t bits = 0, bit_count = 0; text < end; text++) {
-        if (strchr("= \t\r\n", *text))
-            continue;
-        if (values[*text] == NOT_A_DIGIT)
-            break;
-        bits = bits << 6 | values[*text];
-        bit_count += 6;
-        if (bit_count >= 8)
-            *next++ = (uint8_t)(bits >> (bit_count -= 8));
-    }
-    *size = (size_t)(next - bytes);
-    return text;
-}
-
-ibl_status ibl_scene_read_data_uri(ibl_scene_builder *builder, const char *uri,
-                                   const uint8_t **bytes, size_t *size)
-{
-    const char marker[] = ";base64", *comma = strchr(uri, ',');
-    const size_t marker_length = sizeof marker - 1;
-    if (!comma || (size_t)(comma - uri) < marker_length ||
-        strncasecmp(comma - marker_length, marker, marker_length) != 0)
-        return ibl_fail(builder->context, IBL_ERROR_UNSUPPORTED, "a data URI must be in base64");
-    const uint8_t *text = (const uint8_t *)comma + 1;
-    const size_t length = strlen(comma + 1);
-    uint8_t *decoded = ibl_scene_alloc_raw(builder, IBL_DIV_UP(length, 4), 3);
-    if (!decoded)
-        return IBL_ERROR_MEMORY;
-    const uint8_t *stop = decode_base64(text, text + length, decoded, size);
-    if (stop != text + length)
-        return ibl_fail(builder->context, IBL_ERROR_MALFORMED,
-                        "character %td of the data URI is not base64", stop - (const uint8_t *)uri);
-    *bytes = decoded;
-    return IBL_OK;
 }

@@ -8,7 +8,15 @@
 typedef struct loaded_accessor {
     ibl_accessor accessor;
     const float *floats; /* once they have been asked for */
+    bool never_decreases;
 } loaded_accessor;
+
+/* Not yet in the scene's list. */
+static const ibl_scene_buffer *make_buffer(ibl_gltf *gltf, const uint8_t *data, size_t size)
+{
+    const ibl_scene_buffer buffer = {.data = data, .size = size};
+    return ibl_gltf_allocated(gltf, ibl_scene_copy(gltf->builder, &buffer, sizeof buffer));
+}
 
 static ibl_component read_component(const ibl_json *object)
 {
@@ -66,8 +74,7 @@ static void bind(ibl_gltf *gltf, const ibl_json *object, ibl_accessor *accessor)
                             accessor->count, (unsigned long long)offset, (unsigned long long)end,
                             view->bytes.size);
     if (!view->buffer)
-        view->buffer = ibl_gltf_allocated(
-            gltf, ibl_scene_add_buffer(gltf->builder, view->bytes.data, view->bytes.size));
+        view->buffer = make_buffer(gltf, view->bytes.data, view->bytes.size);
     accessor->buffer = view->buffer;
     accessor->offset = (size_t)offset;
     accessor->stride = (uint32_t)stride;
@@ -85,6 +92,10 @@ static void substitute(ibl_gltf *gltf, const ibl_json *sparse, const ibl_accesso
     indices.count = values.count = read_count(sparse);
     if (!ibl_accessor_is_unsigned(&indices))
         (void)ibl_json_fail(&index_list, IBL_ERROR_MALFORMED, "must be unsigned integers");
+    if (indices.count > shape->count)
+        (void)ibl_json_fail(sparse, IBL_ERROR_MALFORMED,
+                            "count %u is out of range: the accessor has %u elements", indices.count,
+                            shape->count);
     bind(gltf, &index_list, &indices);
     bind(gltf, &value_list, &values);
     for (uint32_t i = 0; ibl_gltf_ok(gltf) && i < indices.count; i++) {
@@ -117,8 +128,7 @@ static void build_copy(ibl_gltf *gltf, const ibl_json *item, ibl_accessor *acces
     const ibl_json sparse = ibl_json_get(item, "sparse");
     if (ibl_json_present(&sparse))
         substitute(gltf, &sparse, accessor, elements);
-    accessor->buffer = ibl_gltf_allocated(
-        gltf, ibl_scene_add_buffer(gltf->builder, elements, accessor->count * size));
+    accessor->buffer = make_buffer(gltf, elements, accessor->count * size);
 }
 
 /* Each column of a matrix starts on a multiple of four bytes. */
@@ -137,8 +147,7 @@ static void unpad_matrix(ibl_gltf *gltf, const ibl_json *item, ibl_accessor *acc
     for (size_t i = 0; i < accessor->count * side; i++)
         memcpy(elements + i * column, ibl_accessor_element(&stored, i / side) + i % side * padded,
                column);
-    accessor->buffer = ibl_gltf_allocated(
-        gltf, ibl_scene_add_buffer(gltf->builder, elements, accessor->count * side * column));
+    accessor->buffer = make_buffer(gltf, elements, accessor->count * side * column);
 }
 
 static void *load_accessor(ibl_gltf *gltf, const ibl_json *item)
@@ -164,14 +173,27 @@ const ibl_accessor *ibl_gltf_accessor_at(ibl_gltf *gltf, const ibl_json *value, 
     return ibl_gltf_follow(gltf, IBL_GLTF_ACCESSORS, value, key, load_accessor);
 }
 
+const ibl_accessor *ibl_gltf_vertices_at(ibl_gltf *gltf, const ibl_json *value, const char *key)
+{
+    const ibl_accessor *accessor = ibl_gltf_accessor_at(gltf, value, key);
+    if (accessor)
+        (void)ibl_json_name_failure(
+            value, ibl_scene_list_buffer(gltf->builder, (ibl_scene_buffer *)accessor->buffer));
+    return accessor;
+}
+
 static const float *as_floats(ibl_gltf *gltf, const ibl_json *place, const ibl_accessor *accessor)
 {
     const size_t count = (size_t)accessor->count * accessor->components;
+    /* Charged even if not copied, since any number of accessors may cover the same bytes. */
+    if (!ibl_gltf_charge(gltf, place, count, sizeof(float)))
+        return NULL;
     const void *first = ibl_accessor_element(accessor, 0);
     const float *floats = first;
     if (accessor->component != IBL_COMPONENT_FLOAT || (uintptr_t)first % sizeof(float) ||
         accessor->stride != accessor->components * sizeof(float)) {
-        float *copy = ibl_gltf_alloc_unbacked(gltf, place, count, sizeof(float));
+        float *copy =
+            ibl_gltf_allocated(gltf, ibl_scene_alloc_raw(gltf->builder, count, sizeof(float)));
         if (!copy)
             return NULL;
         ibl_accessor_read(accessor, accessor->components, copy);
@@ -205,4 +227,20 @@ const float *ibl_gltf_floats_at(ibl_gltf *gltf, const ibl_json *value, const cha
         loaded->floats = as_floats(gltf, &index, &loaded->accessor);
     *count = loaded->floats ? loaded->accessor.count : 0;
     return loaded->floats;
+}
+
+const float *ibl_gltf_times_at(ibl_gltf *gltf, const ibl_json *value, const char *key,
+                               uint32_t *count)
+{
+    const float *times = ibl_gltf_floats_at(gltf, value, key, 1, count);
+    loaded_accessor *loaded = ibl_gltf_follow(gltf, IBL_GLTF_ACCESSORS, value, key, NULL);
+    if (!times || !loaded || loaded->never_decreases)
+        return times;
+    for (uint32_t i = 1; i < *count; i++)
+        if (times[i] < times[i - 1]) {
+            (void)ibl_json_fail(value, IBL_ERROR_MALFORMED, "its time goes back at key %u", i);
+            return NULL;
+        }
+    loaded->never_decreases = true;
+    return times;
 }

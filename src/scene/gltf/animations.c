@@ -60,7 +60,7 @@ static void read_keys(ibl_gltf *gltf, const ibl_json *sampler, ibl_track *track)
     track->interpolation =
         (ibl_interpolation)ibl_json_choice(sampler, "interpolation", interpolations, 0);
     uint32_t value_count = 0;
-    track->times = ibl_gltf_floats_at(gltf, sampler, "input", 1, &track->key_count);
+    track->times = ibl_gltf_times_at(gltf, sampler, "input", &track->key_count);
     track->values =
         ibl_gltf_floats_at(gltf, sampler, "output", components[track->property], &value_count);
 
@@ -72,11 +72,6 @@ static void read_keys(ibl_gltf *gltf, const ibl_json *sampler, ibl_track *track)
     if (!needed || value_count < needed)
         (void)ibl_json_fail(sampler, IBL_ERROR_MALFORMED, "has %u keys and %u values, not %llu",
                             track->key_count, value_count, (unsigned long long)needed);
-    for (uint32_t i = 1; i < track->key_count; i++)
-        if (track->times[i] < track->times[i - 1]) {
-            (void)ibl_json_fail(sampler, IBL_ERROR_MALFORMED, "its time goes back at key %u", i);
-            return;
-        }
 }
 
 static void read_tracks(ibl_gltf *gltf, const ibl_json *item, ibl_animation *animation)

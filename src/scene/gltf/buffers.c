@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,27 +33,12 @@ static ibl_status decode_path(ibl_context *context, const char *uri, char path[P
     return IBL_OK;
 }
 
-/* A buffer's content could be anything, so only its name tells that it is one. Without this a
- * scene could draw any file that its user can read. */
-static bool is_named_as_buffer(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && (strcasecmp(dot, ".bin") == 0 || strcasecmp(dot, ".glbin") == 0 ||
-                   strcasecmp(dot, ".glbuf") == 0);
-}
-
 static ibl_status read_buffer_file(ibl_gltf *gltf, const char *uri, uint64_t length,
                                    ibl_span *bytes)
 {
-    ibl_context *context = gltf->builder->context;
     char path[PATH_MAX];
-    IBL_TRY(decode_path(context, uri, path));
-    if (!is_named_as_buffer(path)) {
-        IBL_TRY(ibl_name_failure(context, ibl_scene_check_relative(context, path), path));
-        return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
-                        "%.400s: a buffer's file must be named .bin, .glbin or .glbuf", path);
-    }
-    IBL_TRY(ibl_scene_read_file(gltf->builder, path, length, &bytes->data));
+    IBL_TRY(decode_path(gltf->builder->context, uri, path));
+    IBL_TRY(ibl_scene_read_buffer_file(gltf->builder, path, length, &bytes->data));
     bytes->size = (size_t)length;
     gltf->allowance += IBL_GLTF_ALLOWANCE_PER_BYTE * length;
     return IBL_OK;
@@ -139,14 +125,20 @@ static ibl_status add_image_at_uri(ibl_gltf *gltf, const char *name, const char 
 
 static void *load_image(ibl_gltf *gltf, const ibl_json *item)
 {
-    const char *name = ibl_gltf_name(item);
+    char place[32];
+    (void)snprintf(place, sizeof place, "images[%zu]", item->index);
+    const char *name = *ibl_gltf_name(item) ? ibl_gltf_name(item) : place;
     const ibl_json uri_value = ibl_json_get(item, "uri");
     const char *uri = ibl_json_string(&uri_value, NULL, NULL);
-    const ibl_gltf_view *view = ibl_gltf_view_at(gltf, item, "bufferView");
+    ibl_gltf_view *view = ibl_gltf_view_at(gltf, item, "bufferView");
+    if (view) {
+        if (!view->image)
+            (void)ibl_json_name_failure(item,
+                                        add_embedded_image(gltf, name, view->bytes, &view->image));
+        return (void *)view->image;
+    }
     const ibl_scene_image *image = NULL;
-    if (view)
-        (void)ibl_json_name_failure(item, add_embedded_image(gltf, name, view->bytes, &image));
-    else if (uri && ibl_gltf_ok(gltf))
+    if (uri && ibl_gltf_ok(gltf))
         (void)ibl_json_name_failure(&uri_value, add_image_at_uri(gltf, name, uri, &image));
     else
         (void)ibl_json_fail(item, IBL_ERROR_MALFORMED, "has neither a uri nor a bufferView");

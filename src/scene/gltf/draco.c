@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define MAX_ELEMENTS ((size_t)1 << 29)
+#define MAX_OUTPUTS 256
 
 typedef struct output {
     ibl_accessor accessor;
@@ -14,31 +14,49 @@ typedef struct output {
     struct output *next;
 } output;
 
-typedef struct ibl_gltf_draco_job {
+struct ibl_gltf_draco_job {
     ibl_span stream;
-    size_t mesh, primitive;
+    ibl_draco_counts counts;
+    size_t mesh, primitive; /* the first that uses the stream */
     output *outputs;
+    uint32_t output_count;
     ibl_status status;
     const char *cause;
-} job;
+};
 
-void ibl_gltf_queue_draco(ibl_gltf *gltf, const ibl_json *primitive, const ibl_json *extension)
+ibl_gltf_draco_job *ibl_gltf_queue_draco(ibl_gltf *gltf, const ibl_json *primitive,
+                                         const ibl_json *extension)
 {
     const ibl_json index = ibl_json_require(extension, "bufferView");
-    const ibl_gltf_view *view = ibl_gltf_view_at(gltf, &index, NULL);
-    if (!view)
-        return;
-    job *jobs = ibl_grow(gltf->builder->context, gltf->draco_jobs, &gltf->draco_job_capacity,
-                         gltf->draco_job_count + 1, sizeof *jobs);
-    if (!ibl_gltf_allocated(gltf, jobs) || !jobs)
-        return;
+    ibl_gltf_view *view = ibl_gltf_view_at(gltf, &index, NULL);
+    if (!view || view->draco_job)
+        return view ? view->draco_job : NULL;
+    ibl_gltf_draco_job **jobs = ibl_gltf_allocated(
+        gltf, ibl_grow(gltf->builder->context, gltf->draco_jobs, &gltf->draco_job_capacity,
+                       gltf->draco_job_count + 1, sizeof(ibl_gltf_draco_job *)));
+    if (!jobs)
+        return NULL;
     gltf->draco_jobs = jobs;
-    jobs[gltf->draco_job_count++] = (job){.stream = view->bytes,
-                                          .mesh = primitive->parent->parent->index,
-                                          .primitive = primitive->index};
+    ibl_gltf_draco_job *job = ibl_gltf_alloc(gltf, 1, sizeof *job);
+    if (!job)
+        return NULL;
+    *job = (ibl_gltf_draco_job){.stream = view->bytes,
+                                .mesh = primitive->parent->parent->index,
+                                .primitive = primitive->index};
+    if (!ibl_draco_read_counts(view->bytes.data, view->bytes.size, &job->counts))
+        (void)ibl_json_fail(extension, IBL_ERROR_MALFORMED, "its Draco data is damaged");
+    (void)ibl_gltf_charge(gltf, extension, job->counts.faces, 3 * sizeof(uint32_t));
+    return jobs[gltf->draco_job_count++] = view->draco_job = job;
 }
 
-const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, const ibl_json *reference, uint32_t id)
+static bool same_shape(const ibl_accessor *a, const ibl_accessor *b)
+{
+    return a->component == b->component && a->components == b->components &&
+           a->normalized == b->normalized;
+}
+
+const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, ibl_gltf_draco_job *job,
+                                            const ibl_json *reference, uint32_t id)
 {
     ibl_accessor shape = {.component = IBL_COMPONENT_UINT32, .components = 1, .stride = 4};
     if (id != IBL_GLTF_NONE) {
@@ -48,12 +66,18 @@ const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, const ibl_json *refe
         shape = ibl_gltf_describe_accessor(&item);
         shape.stride = IBL_ROUND_UP(shape.stride, 4); /* as vertex buffers need */
     }
+    for (const output *earlier = job->outputs; earlier; earlier = earlier->next)
+        if (earlier->id == id && same_shape(&earlier->accessor, &shape))
+            return &earlier->accessor;
+    if (job->output_count++ == MAX_OUTPUTS)
+        (void)ibl_json_fail(reference, IBL_ERROR_LIMIT,
+                            "more than %d attributes come from one Draco stream", MAX_OUTPUTS);
+    (void)ibl_gltf_charge(gltf, reference, job->counts.vertices, shape.stride);
     output *added = ibl_gltf_alloc(gltf, 1, sizeof *added);
     if (!added)
         return NULL;
-    job *current = &gltf->draco_jobs[gltf->draco_job_count - 1];
-    *added = (output){.accessor = shape, .id = id, .next = current->outputs};
-    current->outputs = added;
+    *added = (output){.accessor = shape, .id = id, .next = job->outputs};
+    job->outputs = added;
     return &added->accessor;
 }
 
@@ -63,7 +87,7 @@ static ibl_status read_output(ibl_context *context, const ibl_draco_mesh *mesh, 
     const bool is_indices = wanted->id == IBL_GLTF_NONE;
     const size_t count = is_indices ? ibl_draco_index_count(mesh) : ibl_draco_vertex_count(mesh);
     *cause = "has more than 2^29 vertices or indices";
-    if (count > MAX_ELEMENTS)
+    if (count > IBL_SCENE_MAX_ELEMENTS)
         return IBL_ERROR_LIMIT;
     wanted->accessor.count = (uint32_t)count;
     wanted->elements = ibl_alloc_zeroed(context, count, wanted->accessor.stride);
@@ -81,7 +105,7 @@ static ibl_status run_job(void *data, size_t index, uint32_t worker)
 {
     (void)worker;
     const ibl_gltf *gltf = data;
-    job *current = &gltf->draco_jobs[index];
+    ibl_gltf_draco_job *current = gltf->draco_jobs[index];
     ibl_draco_mesh *mesh = NULL;
     current->cause = "is damaged";
     current->status = ibl_draco_decode(current->stream.data, current->stream.size, &mesh);
@@ -91,7 +115,7 @@ static ibl_status run_job(void *data, size_t index, uint32_t worker)
     return current->status;
 }
 
-static void collect_job(ibl_gltf *gltf, const job *done)
+static void collect_job(ibl_gltf *gltf, const ibl_gltf_draco_job *done)
 {
     if (done->status != IBL_OK)
         (void)ibl_json_fail(
@@ -116,7 +140,7 @@ void ibl_gltf_decode_draco(ibl_gltf *gltf)
     const ibl_status status =
         ibl_gltf_ok(gltf) && loop.count ? ibl_run_loop(context, &loop) : IBL_OK;
     for (size_t i = 0; i < gltf->draco_job_count; i++)
-        collect_job(gltf, &gltf->draco_jobs[i]);
+        collect_job(gltf, gltf->draco_jobs[i]);
     (void)ibl_json_name_failure(&gltf->root, status);
     ibl_free(context, gltf->draco_jobs);
 }

@@ -1,6 +1,9 @@
 #include "scene/gltf/draco_shim.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <new>
 
 struct ibl_draco_mesh {
@@ -26,7 +29,42 @@ bool convert(const draco::PointCloud &points, const draco::PointAttribute &attri
     return true;
 }
 
+// Draco Bitstream Specification, "Connectivity Decoder". Before 2.2 the fields differ slightly.
+bool read_counts(draco::DecoderBuffer &buffer, ibl_draco_counts &counts)
+{
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+        header.version_major < 2 ||
+        ((header.flags & METADATA_FLAG_MASK) &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)))
+        return false;
+    const bool early = header.version_minor < 2;
+    if (header.encoder_type == draco::POINT_CLOUD)
+        return buffer.Decode(&counts.vertices);
+    if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING)
+        return early ? buffer.Decode(&counts.faces) && buffer.Decode(&counts.vertices)
+                     : draco::DecodeVarint(&counts.faces, &buffer) &&
+                           draco::DecodeVarint(&counts.vertices, &buffer);
+    uint8_t traversal = 0;
+    uint32_t new_vertices = 0;
+    return buffer.Decode(&traversal) && (!early || draco::DecodeVarint(&new_vertices, &buffer)) &&
+           draco::DecodeVarint(&counts.vertices, &buffer) &&
+           draco::DecodeVarint(&counts.faces, &buffer);
+}
+
 } // namespace
+
+bool ibl_draco_read_counts(const uint8_t *bytes, size_t size, ibl_draco_counts *counts)
+{
+    try {
+        draco::DecoderBuffer buffer;
+        buffer.Init(reinterpret_cast<const char *>(bytes), size);
+        return read_counts(buffer, *counts);
+    } catch (...) {
+        return false;
+    }
+}
 
 ibl_status ibl_draco_decode(const uint8_t *bytes, size_t size, ibl_draco_mesh **mesh)
 {

@@ -10,6 +10,13 @@ extern "C" {
 
 typedef struct ibl_draco_mesh ibl_draco_mesh;
 
+typedef struct ibl_draco_counts {
+    uint32_t vertices, faces;
+} ibl_draco_counts;
+
+/* What the stream's header claims. The decoder allocates for that before it reads any further. */
+bool ibl_draco_read_counts(const uint8_t *bytes, size_t size, ibl_draco_counts *counts);
+
 /* A point cloud is a mesh with no indices. */
 ibl_status ibl_draco_decode(const uint8_t *bytes, size_t size, ibl_draco_mesh **mesh);
 void ibl_draco_destroy(ibl_draco_mesh *mesh);

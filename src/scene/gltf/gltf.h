@@ -8,9 +8,9 @@
 #include "scene/builder.h"
 
 #define IBL_GLTF_NONE UINT32_MAX
-/* Sparse accessors, instances and meshopt streams grow from a count. Together they may take this
+/* Sparse accessors, instances and compressed meshes grow from a count. Together they may take this
  * much memory, and this much more for each byte of the files. */
-#define IBL_GLTF_BASE_ALLOWANCE ((uint64_t)64 << 20)
+#define IBL_GLTF_BASE_ALLOWANCE ((uint64_t)256 << 20)
 #define IBL_GLTF_ALLOWANCE_PER_BYTE 256
 
 extern const ibl_scene_format ibl_gltf_format;
@@ -48,7 +48,7 @@ typedef struct ibl_gltf {
     ibl_span binary_chunk;
     ibl_gltf_table tables[IBL_GLTF_KIND_COUNT];
     uint64_t allowance; /* bytes that may still be made from counts that no data backs */
-    struct ibl_gltf_draco_job *draco_jobs;
+    struct ibl_gltf_draco_job **draco_jobs;
     size_t draco_job_count, draco_job_capacity;
 } ibl_gltf;
 
@@ -81,7 +81,9 @@ void *ibl_gltf_follow(ibl_gltf *gltf, ibl_gltf_kind kind, const ibl_json *value,
 void *ibl_gltf_allocated(ibl_gltf *gltf, const void *block);
 /* Zeroed, in the scene. */
 void *ibl_gltf_alloc(ibl_gltf *gltf, size_t count, size_t size);
-/* Uninitialised, in the scene, and charged to the allowance in the name of `place`. */
+/* Takes count * size bytes from the allowance, or fails the document at `place`. */
+bool ibl_gltf_charge(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size);
+/* Uninitialised, in the scene, and charged to the allowance. */
 void *ibl_gltf_alloc_unbacked(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size);
 
 const char *ibl_gltf_name(const ibl_json *object);
@@ -93,8 +95,11 @@ const char *ibl_gltf_json_text(ibl_gltf *gltf, const ibl_json *value, const char
 
 typedef struct ibl_gltf_view {
     ibl_span bytes;
-    uint32_t stride;                /* 0: tight */
-    const ibl_scene_buffer *buffer; /* once an accessor has needed one */
+    uint32_t stride; /* 0: tight */
+    /* What has been made of it, so that each is made once. */
+    const ibl_scene_buffer *buffer;
+    const ibl_scene_image *image;
+    struct ibl_gltf_draco_job *draco_job;
 } ibl_gltf_view;
 
 /* Each follows the index in member `key`, as ibl_gltf_follow does. */
@@ -111,18 +116,27 @@ ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension);
 /* ---- accessors.c ---- */
 
 const ibl_accessor *ibl_gltf_accessor_at(ibl_gltf *gltf, const ibl_json *value, const char *key);
+/* The same for a primitive: its buffer joins those that the scene lists for uploading. */
+const ibl_accessor *ibl_gltf_vertices_at(ibl_gltf *gltf, const ibl_json *value, const char *key);
 /* All but its data. */
 ibl_accessor ibl_gltf_describe_accessor(const ibl_json *accessor);
 /* A required accessor of `components` components, as tight and finite floats. */
 const float *ibl_gltf_floats_at(ibl_gltf *gltf, const ibl_json *value, const char *key,
                                 uint32_t components, uint32_t *count);
+/* Such floats, scalar and never decreasing. */
+const float *ibl_gltf_times_at(ibl_gltf *gltf, const ibl_json *value, const char *key,
+                               uint32_t *count);
 
 /* ---- draco.c ---- */
 
+typedef struct ibl_gltf_draco_job ibl_gltf_draco_job;
+
 /* Queues a primitive's decoding. Then each call of the second gives an accessor that the third
  * will fill: of the attribute with Draco's `id`, or of the indices for IBL_GLTF_NONE. */
-void ibl_gltf_queue_draco(ibl_gltf *gltf, const ibl_json *primitive, const ibl_json *extension);
-const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, const ibl_json *reference, uint32_t id);
+ibl_gltf_draco_job *ibl_gltf_queue_draco(ibl_gltf *gltf, const ibl_json *primitive,
+                                         const ibl_json *extension);
+const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, ibl_gltf_draco_job *job,
+                                            const ibl_json *reference, uint32_t id);
 void ibl_gltf_decode_draco(ibl_gltf *gltf);
 
 /* ---- The parts, in the order in which they load ---- */

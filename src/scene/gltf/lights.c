@@ -3,6 +3,8 @@
 #include "scene/gltf/gltf.h"
 #include "scene/matrix.h"
 
+#include <math.h>
+
 static float read_required(const ibl_json *object, const char *key)
 {
     const ibl_json value = ibl_json_require(object, key);
@@ -53,7 +55,7 @@ void ibl_gltf_load_lights(ibl_gltf *gltf)
         (void)ibl_json_floats(&item, "color", light->color, 3);
         memcpy(light->specular_color, light->color, sizeof light->color);
         light->intensity = ibl_json_float(&item, "intensity", 1);
-        light->range = ibl_json_float(&item, "range", 0);
+        light->range = fmaxf(ibl_json_float(&item, "range", 0), 0);
         const ibl_json spot = ibl_json_get(&item, "spot");
         light->inner_cone = ibl_json_float(&spot, "innerConeAngle", 0);
         light->outer_cone = ibl_json_float(&spot, "outerConeAngle", light->outer_cone);

@@ -32,7 +32,7 @@ static const ibl_accessor **attribute_slot(ibl_primitive *primitive, const char 
 }
 
 static void read_attributes(ibl_gltf *gltf, const ibl_json *attributes, const ibl_json *draco,
-                            ibl_primitive *primitive)
+                            ibl_gltf_draco_job *job, ibl_primitive *primitive)
 {
     const ibl_json draco_ids = ibl_json_get(draco, "attributes");
     size_t other_count = 0;
@@ -45,8 +45,8 @@ static void read_attributes(ibl_gltf *gltf, const ibl_json *attributes, const ib
         const uint32_t id =
             (uint32_t)ibl_json_whole(&draco_ids, member.key, INT32_MAX, IBL_GLTF_NONE);
         const ibl_accessor *accessor = id == IBL_GLTF_NONE
-                                           ? ibl_gltf_accessor_at(gltf, &member, NULL)
-                                           : ibl_gltf_draco_accessor(gltf, &member, id);
+                                           ? ibl_gltf_vertices_at(gltf, &member, NULL)
+                                           : ibl_gltf_draco_accessor(gltf, job, &member, id);
         const ibl_accessor **slot = attribute_slot(primitive, member.key);
         if (slot)
             *slot = accessor;
@@ -73,7 +73,7 @@ static void read_targets(ibl_gltf *gltf, const ibl_json *list, ibl_mesh *mesh,
         IBL_JSON_EACH_MEMBER (member, &target) {
             const ibl_accessor **slot = SHARED_SLOT(&targets[target.index], member.key);
             if (slot)
-                *slot = ibl_gltf_accessor_at(gltf, &member, NULL);
+                *slot = ibl_gltf_vertices_at(gltf, &member, NULL);
         }
 }
 
@@ -113,17 +113,16 @@ static void read_primitive(ibl_gltf *gltf, const ibl_json *item, ibl_mesh *mesh,
 
     const ibl_json extensions = ibl_json_get(item, "extensions");
     const ibl_json draco = ibl_json_get(&extensions, "KHR_draco_mesh_compression");
-    if (!ibl_json_present(&draco)) {
-        primitive->indices = ibl_gltf_accessor_at(gltf, item, "indices");
-    } else {
-        ibl_gltf_queue_draco(gltf, item, &draco);
-        if (primitive->topology != IBL_TOPOLOGY_POINTS) {
-            primitive->topology = IBL_TOPOLOGY_TRIANGLES; /* strips come back as a list */
-            primitive->indices = ibl_gltf_draco_accessor(gltf, item, IBL_GLTF_NONE);
-        }
+    ibl_gltf_draco_job *job =
+        ibl_json_present(&draco) ? ibl_gltf_queue_draco(gltf, item, &draco) : NULL;
+    if (!job) {
+        primitive->indices = ibl_gltf_vertices_at(gltf, item, "indices");
+    } else if (primitive->topology != IBL_TOPOLOGY_POINTS) {
+        primitive->topology = IBL_TOPOLOGY_TRIANGLES; /* strips come back as a list */
+        primitive->indices = ibl_gltf_draco_accessor(gltf, job, item, IBL_GLTF_NONE);
     }
     const ibl_json attributes = ibl_json_get(item, "attributes");
-    read_attributes(gltf, &attributes, &draco, primitive);
+    read_attributes(gltf, &attributes, &draco, job, primitive);
     const ibl_json targets = ibl_json_get(item, "targets");
     read_targets(gltf, &targets, mesh, primitive);
     const ibl_json variants = ibl_json_get(&extensions, "KHR_materials_variants");
@@ -136,7 +135,10 @@ static void read_target_names(ibl_gltf *gltf, const ibl_json *item, ibl_mesh *me
     const ibl_json extras = ibl_json_get(item, "extras");
     if (extras.type != IBL_JSON_OBJECT || !mesh->target_count)
         return;
-    const ibl_json names = ibl_json_get(&extras, "targetNames");
+    ibl_json names = {0};
+    IBL_JSON_EACH_MEMBER (member, &extras) /* of which there may be too many to look up */
+        if (strcmp(member.key, "targetNames") == 0)
+            names = member;
     if (names.type != IBL_JSON_ARRAY)
         return;
     mesh->target_names = ibl_gltf_alloc(gltf, mesh->target_count, sizeof(char *));

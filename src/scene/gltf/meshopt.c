@@ -6,6 +6,7 @@
 enum { ATTRIBUTES, TRIANGLES, INDICES };
 enum { NO_FILTER, OCTAHEDRAL, QUATERNION, EXPONENTIAL };
 
+#define VERSION_1_HEADER 0xA1
 #define BEST_RATIO 64 /* a two-bit header stands for at most sixteen bytes */
 
 static bool stride_fits(int mode, int filter, size_t stride)
@@ -41,6 +42,10 @@ ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension)
         (void)ibl_json_fail(&count_value, IBL_ERROR_MALFORMED,
                             "%zu does not suit mode %s in %zu bytes", count, modes[mode],
                             stream.size);
+    if (mode == ATTRIBUTES && stream.size && stream.data[0] == VERSION_1_HEADER)
+        (void)ibl_json_fail(extension, IBL_ERROR_UNSUPPORTED,
+                            "the data is in KHR_meshopt_compression's newer encoding, which is not "
+                            "supported");
     uint8_t *decoded =
         ibl_gltf_ok(gltf) ? ibl_gltf_alloc_unbacked(gltf, &count_value, count, stride) : NULL;
     if (!decoded)
