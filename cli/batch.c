@@ -56,8 +56,10 @@ static bool add_input(batch *b, char *path)
 /* An image's name counts too, so that a damaged one is reported rather than passed over. */
 static bool is_image(ibl_context *context, const char *path)
 {
-    return !is_folder(path) &&
-           (ibl_container_of_name(path) || ibl_container_of_file(context, path));
+    ibl_container container = ibl_container_of_file(context, path);
+    if (!container && !is_folder(path))
+        container = ibl_container_of_name(path);
+    return container && container != IBL_CONTAINER_GLB;
 }
 
 static int is_visible(const struct dirent *entry)

@@ -70,6 +70,8 @@ static cli_exit run(const cli_call *call, void *parsed)
 {
     const settings *given = parsed;
     const char *path = call->operands[0];
+    if (ibl_container_of_file(call->context, path) == IBL_CONTAINER_GLB)
+        cli_start_scene_program(call->argv);
     ibl_file_facts facts;
     ibl_status status = ibl_file_inspect(call->context, path, &facts);
     if (status != IBL_OK && status != IBL_ERROR_IO && facts.container == IBL_CONTAINER_UNKNOWN)

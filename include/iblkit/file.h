@@ -19,10 +19,11 @@ typedef enum ibl_container {
     IBL_CONTAINER_RADIANCE,
     IBL_CONTAINER_PNG,
     IBL_CONTAINER_JPEG, /* read only */
-    IBL_CONTAINER_WEBP  /* read only */
+    IBL_CONTAINER_WEBP, /* read only */
+    IBL_CONTAINER_GLB   /* read only: a binary glTF's EXT_lights_image_based */
 } ibl_container;
 
-/* "ktx2", "ktx", "dds", "env", "exr", "hdr", "png", "jpeg" or "webp". */
+/* "ktx2", "ktx", "dds", "env", "exr", "hdr", "png", "jpeg", "webp" or "glb". */
 IBL_API const char *ibl_container_name(ibl_container container);
 
 /* By the extension, in either case. */
@@ -77,8 +78,8 @@ typedef struct ibl_save_options {
     bool zstd;            /* KTX2 */
     bool webp;            /* .env: lossless WebP faces instead of PNG */
     bool filament_header; /* KTX1 with R11G11B10F: the departures that Filament insists on */
-    bool cube_uv_atlas; /* EXR: marks a flat image as three.js's atlas, so that it can be read back
-                         */
+    bool cube_uv_atlas;   /* EXR, Radiance: marks three.js's atlas, so that it can be read back
+                           */
     ibl_inputs inputs;
 } ibl_save_options;
 

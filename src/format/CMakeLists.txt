@@ -44,9 +44,11 @@ iblkit_sources(iblkit
   env_reader.c
   exr_reader.c
   exr_shim.cpp
+  glb_reader.c
   jpeg_codec.c
   picture.c
   png_codec.c
   primaries.c
+  rgbd_faces.c
   webp_codec.c)
 iblkit_link_packages(iblkit OpenEXR jansson libpng libturbojpeg libwebp libzstd zlib)

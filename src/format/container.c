@@ -16,14 +16,17 @@ static ibl_status read_radiance(ibl_context *context, ibl_image *image)
     image->facts.exposure = header.exposure;
     (void)snprintf(image->facts.encoding, sizeof image->facts.encoding, "%s",
                    header.is_xyz ? "xyze" : "rgbe");
-    return ibl_image_set_shape(context, image, image->rows->width, image->rows->height, 1, 1);
+    IBL_TRY(ibl_image_set_shape(context, image, image->rows->width, image->rows->height, 1, 1));
+    if (header.is_atlas)
+        ibl_image_mark_atlas(image);
+    return IBL_OK;
 }
 
 #define BIT(encoding) (1u << IBL_ENCODING_##encoding)
 #define FLOATS (BIT(RGBA32F) | BIT(RGBA16F) | BIT(RGB32F))
 #define FOR_GPUS (FLOATS | BIT(RGB9E5) | BIT(R11G11B10F) | BIT(RGBD) | BIT(BC6H) | BIT(RGBA8_SRGB))
 
-const ibl_container_traits ibl_containers[IBL_CONTAINER_WEBP + 1] = {
+const ibl_container_traits ibl_containers[IBL_CONTAINER_GLB + 1] = {
     [IBL_CONTAINER_UNKNOWN] = {.name = "unknown"},
     [IBL_CONTAINER_KTX2] = {"ktx2", "KTX2", IBL_KTX2_MAGIC, ibl_read_ktx2, ibl_write_ktx2,
                             .holds_levels = true, IBL_ENCODING_RGBA16F, FOR_GPUS | BIT(RGBA8)},
@@ -42,6 +45,7 @@ const ibl_container_traits ibl_containers[IBL_CONTAINER_WEBP + 1] = {
                            BIT(RGBA8_SRGB) | BIT(RGBA8) | BIT(RGBD)},
     [IBL_CONTAINER_JPEG] = {"jpeg", "JPEG", "\xff\xd8\xff", .read = ibl_read_picture},
     [IBL_CONTAINER_WEBP] = {"webp", "WebP", .read = ibl_read_picture},
+    [IBL_CONTAINER_GLB] = {"glb", "binary glTF", "glTF", .read = ibl_read_glb},
 };
 
 const char *ibl_container_name(ibl_container container)

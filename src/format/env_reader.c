@@ -1,45 +1,11 @@
-#include "base/parallel.h"
 #include "format/container.h"
 #include "format/env.h"
-#include "format/picture.h"
+#include "format/rgbd_faces.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #define LONGEST_MANIFEST (1 << 20)
 #define USUAL_LEVEL_SCALE 0.8
-
-typedef struct level_job {
-    ibl_context *context;
-    const ibl_image *image;
-    uint32_t level;
-    uint8_t *pixels;
-} level_job;
-
-static ibl_status decode_face(void *data, size_t face, uint32_t worker)
-{
-    (void)worker;
-    const level_job *job = data;
-    const uint32_t size = ibl_level_side(job->image->facts.width, job->level);
-    const ibl_picture picture = {size, size, 8, true, job->pixels + face * size * size * 4};
-    return ibl_picture_decode_into(job->context, job->image->stored[job->level][face], &picture);
-}
-
-static ibl_status decode_level(ibl_context *context, const ibl_image *image, uint32_t level,
-                               uint8_t *pixels)
-{
-    level_job job = {context, image, level, pixels};
-    return ibl_run_loop(context, &(ibl_loop){.task = decode_face, .data = &job, .count = 6});
-}
-
-/* UINT64_MAX for anything but a whole number. */
-static uint64_t count_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    const double number = json_is_number(value) ? json_number_value(value) : -1;
-    return number >= 0 && number < 0x1p53 && number == floor(number) ? (uint64_t)number
-                                                                     : UINT64_MAX;
-}
 
 static bool read_polynomial(const json_t *irradiance, ibl_sh *sh)
 {
@@ -57,23 +23,10 @@ static bool read_polynomial(const json_t *irradiance, ibl_sh *sh)
     return true;
 }
 
-static ibl_status find_face(ibl_context *context, const json_t *entry, ibl_span body, uint32_t size,
-                            ibl_span *face)
-{
-    if (!ibl_subspan(body, count_at(entry, "position"), count_at(entry, "length"), face))
-        return ibl_truncated(context);
-    ibl_picture picture;
-    IBL_TRY(ibl_picture_measure(context, *face, &picture));
-    if (picture.width != size || picture.height != size)
-        return ibl_fail(context, IBL_ERROR_MALFORMED, "a face is %ux%u instead of %ux%u",
-                        picture.width, picture.height, size, size);
-    return IBL_OK;
-}
-
 static ibl_status read_manifest(ibl_context *context, const json_t *root, ibl_span body,
                                 ibl_image *image)
 {
-    const uint64_t version = count_at(root, "version"), width = count_at(root, "width");
+    const uint64_t version = ibl_count_at(root, "version"), width = ibl_count_at(root, "width");
     const json_t *specular = json_object_get(root, "specular");
     const json_t *entries = json_object_get(specular, "mipmaps");
     const size_t count = json_array_size(entries);
@@ -86,13 +39,13 @@ static ibl_status read_manifest(ibl_context *context, const json_t *root, ibl_sp
     IBL_TRY(ibl_image_set_shape(context, image, (uint32_t)width, (uint32_t)width, 6,
                                 (uint32_t)(count / 6)));
     ibl_file_facts *facts = &image->facts;
-    for (uint32_t i = 0; i < count; i++)
-        IBL_TRY(find_face(context, json_array_get(entries, i), body,
-                          ibl_level_side(facts->width, i / 6), &image->stored[i / 6][i % 6]));
+    for (uint32_t i = 0; i < count; i++) {
+        const json_t *entry = json_array_get(entries, i);
+        IBL_TRY(ibl_place_rgbd_face(context, image, i, body, ibl_count_at(entry, "position"),
+                                    ibl_count_at(entry, "length")));
+    }
     const double scale = json_number_value(json_object_get(specular, "lodGenerationScale"));
-    for (uint32_t l = 1; l < facts->level_count; l++)
-        facts->roughness[l] =
-            (float)sqrt(fmin(exp2(l / (scale > 0 ? scale : USUAL_LEVEL_SCALE)) / facts->width, 1));
+    ibl_describe_rgbd_faces(image, scale > 0 ? scale : USUAL_LEVEL_SCALE);
     facts->has_sh = read_polynomial(json_object_get(root, "irradiance"), &facts->sh);
     return IBL_OK;
 }
@@ -112,10 +65,6 @@ ibl_status ibl_read_env(ibl_context *context, ibl_image *image)
         json_loadb((const char *)text.data, text.size - 1, JSON_DECODE_INT_AS_REAL, &error);
     if (!root)
         return ibl_fail(context, IBL_ERROR_MALFORMED, "the manifest is not JSON: %s", error.text);
-    image->format = ibl_format_of_encoding(IBL_ENCODING_RGBD);
-    image->facts.frame = IBL_FRAME_BABYLON;
-    image->bottom_up = true;
-    image->unpack = decode_level;
     const ibl_status status =
         read_manifest(context, root, ibl_read_span(&reader, ibl_reader_left(&reader)), image);
     json_decref(root);

@@ -6,10 +6,6 @@
 
 #include <stdio.h>
 
-/* The largest block of three.js's cubeUV atlas. */
-static const ibl_sheet atlas_sheet = {
-    3, 4, {{0, 3, 1, 0}, {0, 2, 1, 0}, {1, 3, 1, 0}, {1, 2, 1, 0}, {2, 3, 1, 0}, {2, 2, 1, 0}}, 1};
-
 typedef struct exr_rows {
     ibl_rows rows;
     ibl_input input;
@@ -143,10 +139,8 @@ static ibl_status describe_map(ibl_context *context, ibl_exr_map map, ibl_image 
     IBL_TRY(ibl_image_set_shape(context, image, width, height, 1, 1));
     if (map == IBL_EXR_LATLONG)
         image->facts.layout = IBL_LAYOUT_PANORAMA;
-    if (map == IBL_EXR_ATLAS && height >= 16 && height / 4 * 3 <= width) {
-        image->facts.layout = IBL_LAYOUT_FLAT;
-        image->sheet = &atlas_sheet;
-    }
+    if (map == IBL_EXR_ATLAS)
+        ibl_image_mark_atlas(image);
     return IBL_OK;
 }
 

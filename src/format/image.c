@@ -77,6 +77,18 @@ ibl_status ibl_image_set_shape(ibl_context *context, ibl_image *image, uint32_t 
     return IBL_OK;
 }
 
+/* The largest block of three.js's cubeUV atlas. */
+static const ibl_sheet atlas_sheet = {
+    3, 4, {{0, 3, 1, 0}, {0, 2, 1, 0}, {1, 3, 1, 0}, {1, 2, 1, 0}, {2, 3, 1, 0}, {2, 2, 1, 0}}, 1};
+
+void ibl_image_mark_atlas(ibl_image *image)
+{
+    if (image->facts.height < 16 || image->facts.height / 4 * 3 > image->facts.width)
+        return;
+    image->facts.layout = IBL_LAYOUT_FLAT;
+    image->sheet = &atlas_sheet;
+}
+
 uint64_t ibl_image_face_bytes(const ibl_image *image, uint32_t level)
 {
     return (uint64_t)ibl_row_bytes(image->format, ibl_level_side(image->facts.width, level)) *

@@ -41,6 +41,9 @@ void ibl_image_close(ibl_context *context, ibl_image *image);
 ibl_status ibl_image_set_shape(ibl_context *context, ibl_image *image, uint32_t width,
                                uint32_t height, uint32_t faces, uint32_t level_count);
 
+/* For readers, after that: the file says that it is three.js's cubeUV atlas. */
+void ibl_image_mark_atlas(ibl_image *image);
+
 static inline ibl_span ibl_image_bytes(const ibl_image *image)
 {
     return (ibl_span){image->input.bytes, (size_t)image->input.size};

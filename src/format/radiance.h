@@ -5,9 +5,12 @@
 #include "base/input.h"
 #include "base/rows.h"
 
+/* A header line. By its shape alone, three.js's atlas would pass for a vertical cross. */
+#define IBL_RADIANCE_ATLAS_LINE "IBLKIT_LAYOUT=cubeUV"
+
 typedef struct ibl_radiance_header {
     double exposure; /* the product of the EXPOSURE lines; reported, not applied */
-    bool is_xyz;
+    bool is_xyz, is_atlas;
 } ibl_radiance_header;
 
 bool ibl_is_radiance(const uint8_t *start, size_t size);

@@ -46,6 +46,7 @@ static ibl_status read_variable(ibl_context *context, const char *line, ibl_radi
     const char *exposure = value_of(line, "EXPOSURE="), *format = value_of(line, "FORMAT=");
     if (exposure && positive_number(exposure) > 0)
         header->exposure *= positive_number(exposure);
+    header->is_atlas |= value_of(line, IBL_RADIANCE_ATLAS_LINE) != NULL;
     if (!format)
         return IBL_OK;
     header->is_xyz = value_of(format, "32-bit_rle_xyze");

@@ -1,6 +1,7 @@
 /* Writes Radiance pictures, run-length coded where the width allows it. */
 #include "format/chunks.h"
 #include "format/container.h"
+#include "format/radiance.h"
 
 #include <stdio.h>
 
@@ -83,14 +84,13 @@ static uint8_t *compress_band(void *data, const ibl_chunk *chunk)
 ibl_status ibl_write_radiance(ibl_context *context, const ibl_texture *texture,
                               const ibl_save_options *options, ibl_buffer *file)
 {
-    (void)options;
     ibl_level image = texture->levels[0];
     char header[128];
     const size_t width = image.width;
     const ibl_chunked_file plan = {
-        .front_size = (size_t)snprintf(header, sizeof header,
-                                       "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %u +X %u\n",
-                                       image.height, image.width),
+        .front_size = (size_t)snprintf(
+            header, sizeof header, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n%s\n-Y %u +X %u\n",
+            options->cube_uv_atlas ? IBL_RADIANCE_ATLAS_LINE "\n" : "", image.height, image.width),
         .height = image.height,
         .chunk_rows = BAND_ROWS,
         .chunk_bound = BAND_ROWS * (4 + 4 * (width + width / LONGEST_LITERAL + 1)),

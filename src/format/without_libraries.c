@@ -20,6 +20,11 @@ ibl_status ibl_read_env(ibl_context *context, ibl_image *image)
     return left_out(context, "reading .env");
 }
 
+ibl_status ibl_read_glb(ibl_context *context, ibl_image *image)
+{
+    return left_out(context, "reading glTF lights");
+}
+
 ibl_status ibl_read_picture(ibl_context *context, ibl_image *image)
 {
     return left_out(context, "reading PNG, JPEG and WebP");

@@ -134,7 +134,8 @@ ibl_status ibl_scene_read_buffer_file(ibl_scene_builder *builder, const char *na
 
 ibl_status ibl_scene_check_image(ibl_context *context, ibl_span start)
 {
-    if (ibl_container_of_bytes(start) != IBL_CONTAINER_UNKNOWN)
+    const ibl_container container = ibl_container_of_bytes(start);
+    if (container != IBL_CONTAINER_UNKNOWN && container != IBL_CONTAINER_GLB)
         return IBL_OK;
     return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
                     "is not a PNG, JPEG, WebP, KTX, DDS, EXR or Radiance image");

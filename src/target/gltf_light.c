@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "format/env.h"
+#include "format/gltf_harmonics.h"
 #include "target/json_writer.h"
 
 #define EXTENSION "EXT_lights_image_based"
@@ -14,23 +15,13 @@ typedef struct face_images {
     size_t size; /* of all */
 } face_images;
 
-/* The extension holds irradiance E, not E / pi, on the orthonormal harmonics, with the
- * Condon-Shortley signs as Babylon reads them. */
-static ibl_sh irradiance_coefficients(ibl_sh sh)
-{
-    static const float basis[9] = {0.282095f,  -0.488603f, 0.488603f,  -0.488603f, 1.092548f,
-                                   -1.092548f, 0.315392f,  -1.092548f, 0.546274f};
-    for (int k = 0; k < 9; k++)
-        for (int c = 0; c < 3; c++)
-            sh.irradiance[k][c] *= (float)IBL_PI / basis[k];
-    return sh;
-}
-
 static void put_light(ibl_json_writer *json, const ibl_planned_file *file, const ibl_sh *sh)
 {
     ibl_json_open(json, NULL, '{');
     ibl_json_put(json, "intensity", "1"); /* Babylon.js renders black without it */
-    const ibl_sh coefficients = irradiance_coefficients(ibl_sh_in_frame(sh, file->target->frame));
+    ibl_sh coefficients = ibl_sh_in_frame(sh, file->target->frame);
+    for (size_t i = 0; i < 27; i++)
+        coefficients.irradiance[i / 3][i % 3] *= ibl_gltf_sh_factor(i / 3);
     ibl_json_put_sh(json, "irradianceCoefficients", &coefficients);
     ibl_json_put(json, "specularImageSize", "%u", (unsigned)file->levels[0]->grid.width);
     ibl_json_open(json, "specularImages", '[');

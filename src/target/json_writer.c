@@ -1,9 +1,10 @@
 #include "target/json_writer.h"
 
+#include "base/decimal.h"
+
 #include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #define LONGEST_PIECE 256
 
@@ -38,16 +39,6 @@ static void start_value(ibl_json_writer *json, const char *key)
     json->after_value = true;
 }
 
-/* printf uses the decimal mark of the host's locale. */
-static void append_float(ibl_json_writer *json, float value)
-{
-    char text[32];
-    (void)snprintf(text, sizeof text, "%.9g", (double)value);
-    const char *mark = text + strspn(text, "0123456789+-e");
-    append(json, "%.*s%s%s", (int)(mark - text), text, *mark ? "." : "",
-           mark + strcspn(mark, "0123456789"));
-}
-
 void ibl_json_open(ibl_json_writer *json, const char *key, char bracket)
 {
     ibl_json_put(json, key, "%c", bracket);
@@ -73,17 +64,14 @@ void ibl_json_put(ibl_json_writer *json, const char *key, const char *format, ..
 
 void ibl_json_put_float(ibl_json_writer *json, const char *key, float value)
 {
-    start_value(json, key);
-    append_float(json, value);
+    ibl_json_put(json, key, "%s", ibl_format_decimal(value).text);
 }
 
 void ibl_json_put_floats(ibl_json_writer *json, const char *key, const float *values, size_t count)
 {
     ibl_json_put(json, key, "[");
-    for (size_t i = 0; i < count; i++) {
-        append_float(json, values[i]);
-        append(json, "%s", i + 1 < count ? ", " : "]");
-    }
+    for (size_t i = 0; i < count; i++)
+        append(json, "%s%s", ibl_format_decimal(values[i]).text, i + 1 < count ? ", " : "]");
 }
 
 void ibl_json_put_sh(ibl_json_writer *json, const char *key, const ibl_sh *sh)

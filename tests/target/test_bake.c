@@ -46,9 +46,9 @@ static void reading_a_targets_file_undoes_its_frame(void **state)
 {
     const fixture *f = *state;
     static const char *const names[] = {
-        "gltf_ggx.ktx2",   "filament_ibl.ktx",   "filament_skybox.ktx",
-        "babylon.env",     "babylon.dds",        "three.ktx2",
-        "three_atlas.exr", "bevy_specular.ktx2", "opengl_specular.ktx",
+        "gltf_ggx.ktx2", "filament_ibl.ktx",   "filament_skybox.ktx", "babylon.env",
+        "babylon.dds",   "three.ktx2",         "three_atlas.exr",     "three_atlas.hdr",
+        "gltf_ext.glb",  "bevy_specular.ktx2", "opengl_specular.ktx",
     };
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64);
     const ibl_environment_options askew = {.rotation = 25, .clamp = 100};

@@ -1,4 +1,5 @@
 /* glTF cameras, KHR_lights_punctual and EXT_lights_image_based. */
+#include "format/gltf_harmonics.h"
 #include "format/picture.h"
 #include "scene/gltf/gltf.h"
 #include "scene/matrix.h"
@@ -64,17 +65,14 @@ void ibl_gltf_load_lights(ibl_gltf *gltf)
 
 static const ibl_sh *read_irradiance(ibl_gltf *gltf, const ibl_json *light)
 {
-    /* The real harmonics' constants, with the Condon-Shortley sign. */
-    static const float basis[9] = {0.282095f,  -0.488603f, 0.488603f,  -0.488603f, 1.092548f,
-                                   -1.092548f, 0.315392f,  -1.092548f, 0.546274f};
     const ibl_json terms = ibl_json_require(light, "irradianceCoefficients");
-    if (ibl_json_count(&terms) != IBL_COUNT(basis))
+    if (ibl_json_count(&terms) != 9)
         (void)ibl_json_fail(&terms, IBL_ERROR_MALFORMED, "must have nine colours");
     ibl_sh *sh = ibl_gltf_alloc(gltf, 1, sizeof *sh);
     IBL_JSON_EACH (term, &terms) {
         (void)ibl_json_floats(&term, NULL, sh->irradiance[term.index], 3);
         for (int c = 0; c < 3; c++)
-            sh->irradiance[term.index][c] *= basis[term.index] / (float)IBL_PI;
+            sh->irradiance[term.index][c] /= ibl_gltf_sh_factor(term.index);
     }
     return sh;
 }

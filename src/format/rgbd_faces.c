@@ -1,0 +1,63 @@
+#include "format/rgbd_faces.h"
+
+#include "base/parallel.h"
+#include "format/container.h"
+#include "format/picture.h"
+
+#include <math.h>
+
+typedef struct level_job {
+    ibl_context *context;
+    const ibl_image *image;
+    uint32_t level;
+    uint8_t *pixels;
+} level_job;
+
+static ibl_status decode_face(void *data, size_t face, uint32_t worker)
+{
+    (void)worker;
+    const level_job *job = data;
+    const uint32_t size = ibl_level_side(job->image->facts.width, job->level);
+    const ibl_picture picture = {size, size, 8, true, job->pixels + face * size * size * 4};
+    return ibl_picture_decode_into(job->context, job->image->stored[job->level][face], &picture);
+}
+
+static ibl_status decode_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                               uint8_t *pixels)
+{
+    level_job job = {context, image, level, pixels};
+    return ibl_run_loop(context, &(ibl_loop){.task = decode_face, .data = &job, .count = 6});
+}
+
+uint64_t ibl_count_of(const json_t *value)
+{
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
+    return number >= 0 && number < 0x1p53 && number == floor(number) ? (uint64_t)number
+                                                                     : UINT64_MAX;
+}
+
+ibl_status ibl_place_rgbd_face(ibl_context *context, ibl_image *image, uint32_t index,
+                               ibl_span body, uint64_t position, uint64_t length)
+{
+    ibl_span *face = &image->stored[index / 6][index % 6];
+    const uint32_t size = ibl_level_side(image->facts.width, index / 6);
+    if (!ibl_subspan(body, position, length, face))
+        return ibl_truncated(context);
+    ibl_picture picture;
+    IBL_TRY(ibl_picture_measure(context, *face, &picture));
+    if (picture.width != size || picture.height != size)
+        return ibl_fail(context, IBL_ERROR_MALFORMED, "a face is %ux%u instead of %ux%u",
+                        picture.width, picture.height, size, size);
+    return IBL_OK;
+}
+
+void ibl_describe_rgbd_faces(ibl_image *image, double level_scale)
+{
+    image->format = ibl_format_of_encoding(IBL_ENCODING_RGBD);
+    image->facts.frame = IBL_FRAME_BABYLON;
+    image->bottom_up = true;
+    image->unpack = decode_level;
+    for (uint32_t l = 1; l < image->facts.level_count; l++)
+        image->facts.roughness[l] =
+            (float)sqrt(fmin(exp2(l / level_scale) / image->facts.width, 1));
+}
