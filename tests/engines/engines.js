@@ -2,6 +2,7 @@
 //
 // toWorld: where the engine's own loader, or its own tool, puts a panorama's middle column and right.
 // section: the heading in docs/engines.md whose code does the loading, after `edits`.
+// readsAt: the material roughness that reads a level of this roughness, if they differ.
 // readsLevel: whether some material roughness reads that level alone.
 const packages = '/node_modules';
 
@@ -12,6 +13,7 @@ const threeImports = (name) => ({
 
 // Babylon's rule puts roughness 1 between two levels, unless the chain ends there.
 const babylonFiles = { target: 'babylon', readsLevel: (roughness) => roughness < 1 };
+const babylonReadsAt = (roughness) => Math.sqrt(roughness ** 2 - 0.0005); // its shaders add this
 const dds = { ...babylonFiles, name: '.dds', flags: ['--dds'] };
 
 export const engines = [
@@ -20,11 +22,12 @@ export const engines = [
     driver: 'babylon',
     scripts: [`${packages}/babylonjs/babylon.js`, `${packages}/babylonjs-loaders/babylonjs.loaders.js`],
     toWorld: ([x, y, z]) => [z, y, x],
+    readsAt: babylonReadsAt,
     ownLoaderTolerance: 0.04, // it samples texels at their corners
     ways: [
       { ...babylonFiles, name: '.env', section: 'Babylon.js' },
       { ...babylonFiles, name: 'WebP .env', section: 'Babylon.js', flags: ['--webp'] },
-      { ...dds, section: 'Babylon.js', edits: { '.env': '.dds' } },
+      { ...dds, section: 'Babylon.js', edits: { 'babylon.env': 'babylon.dds' } },
       { name: '.glb', target: 'gltf-ext', section: 'glTF extension in Babylon.js' },
     ],
   },
@@ -33,12 +36,13 @@ export const engines = [
     driver: 'lite',
     imports: { '@babylonjs/lite': `${packages}/@babylonjs/lite/dist/index.js` },
     toWorld: ([x, y, z]) => [z, y, x],
+    readsAt: babylonReadsAt,
     blendsToDiffuse: true, // by the square of the roughness
     ownLoaderTolerance: 0.04,
     ways: [
       { ...babylonFiles, name: '.env', section: 'Babylon Lite' },
       { ...babylonFiles, name: 'WebP .env', section: 'Babylon Lite', flags: ['--webp'] },
-      { ...dds, section: 'Babylon Lite', edits: { '.env': '.dds', loadEnv: 'loadDdsEnv' } },
+      { ...dds, section: 'Babylon Lite', edits: { 'babylon.env': 'babylon.dds', loadEnv: 'loadDdsEnv' } },
       { name: '.glb', target: 'gltf-ext', section: 'glTF extension in Babylon Lite' },
     ],
   },

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { iblkit, root, scratchFolder, startBrowser } from '../browser/harness.js';
-import { DISTANCE, SIZE, difference, normalize, scale, trace } from './camera.js';
+import { DISTANCE, FIELD_OF_VIEW, SIZE, difference, normalize, scale, trace } from './camera.js';
 import { engines } from './engines.js';
 import { smooth, spot, uniform, writePanorama } from './environments.js';
 
@@ -24,7 +24,7 @@ const WHITE_DIFFUSE = { grey: 1, metallic: 0, roughness: 1 };
 const GREY_METAL = { grey: 0.5, metallic: 1, roughness: 0.6 }; // which depends on the LUT
 const TOLERANCE = 0.015;
 
-const fromAllSides = (material) => SIDES.map((side) => ({ side, ...material }));
+const fromAllSides = (material) => SIDES.map((side) => ({ side, fov: FIELD_OF_VIEW, ...material }));
 const colourAt = (picture, pixel) => picture.slice(4 * pixel, 4 * pixel + 3);
 
 function assertPixels(t, shots, pictures, part, expected, tolerance = TOLERANCE) {
@@ -70,7 +70,9 @@ async function shootInPage([driverName, url, shots]) {
 async function checkLevels(t, engine, way, shoot) {
   const baked = bake(way, 'spot');
   const levels = baked.roughness.slice(1).filter(way.readsLevel ?? (() => true));
-  const shots = levels.map((roughness) => ({ ...MIRROR, roughness, side: [1, 0, 0] }));
+  // From close up, because three.js adds the normal's change across a pixel to the roughness.
+  const closeUp = { ...MIRROR, side: [1, 0, 0], fov: FIELD_OF_VIEW / 100 };
+  const shots = levels.map((roughness) => ({ ...closeUp, roughness: engine.readsAt?.(roughness) ?? roughness }));
   const middles = async (url) =>
     (await shoot(url, shots)).map((picture) => colourAt(picture, (SIZE * SIZE - 1) / 2));
   const lit = await middles(baked.url);

@@ -1,11 +1,10 @@
 /* global BABYLON */
-import { FIELD_OF_VIEW, SIZE, createCanvas, topRowFirst } from '../camera.js';
+import { SIZE, createCanvas, topRowFirst } from '../camera.js';
 
 const engine = new BABYLON.Engine(createCanvas());
 const scene = new BABYLON.Scene(engine);
 scene.imageProcessingConfiguration.applyByPostProcess = true; // materials then give linear values
 const camera = new BABYLON.FreeCamera('camera', BABYLON.Vector3.Zero(), scene);
-camera.fov = FIELD_OF_VIEW;
 const sphere = BABYLON.MeshBuilder.CreateSphere('sphere', { diameter: 2, segments: 48 }, scene);
 const material = (sphere.material = new BABYLON.PBRMaterial('material', scene));
 material.brdf.mixIblRadianceWithIrradiance = false;
@@ -25,9 +24,10 @@ export async function loadPanorama(_, url) {
 export async function shoot(load, shots) {
   await load({ scene, engine });
   const pictures = [];
-  for (const { eye, grey, metallic, roughness } of shots) {
+  for (const { eye, fov, grey, metallic, roughness } of shots) {
     material.albedoColor.set(grey, grey, grey);
     Object.assign(material, { metallic, roughness, metallicF0Factor: metallic });
+    camera.fov = fov;
     camera.position.set(...eye);
     camera.setTarget(BABYLON.Vector3.Zero());
     await scene.whenReadyAsync(true);

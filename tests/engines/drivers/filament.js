@@ -1,5 +1,5 @@
 /* global Filament */
-import { FIELD_OF_VIEW, SIZE, createCanvas, topRowFirst } from '../camera.js';
+import { SIZE, createCanvas, topRowFirst } from '../camera.js';
 
 /** A glTF sphere, which needs no compiled material. */
 function sphereModel() {
@@ -36,7 +36,6 @@ const material = asset.getInstance().getMaterialInstances().get(0);
 
 const DEFAULT_INTENSITY = 30000;
 const camera = engine.createCamera(Filament.EntityManager.get().create());
-camera.setProjectionFov((FIELD_OF_VIEW * 180) / Math.PI, 1, 1, 20, Filament.Camera$Fov.VERTICAL);
 camera.setExposureDirect(1 / DEFAULT_INTENSITY);
 const view = engine.createView();
 view.setCamera(camera);
@@ -50,10 +49,11 @@ export async function shoot(load, shots) {
   await load({ scene, engine });
   const gl = canvas.getContext('webgl2');
   const pictures = [];
-  for (const { eye, grey, metallic, roughness } of shots) {
+  for (const { eye, fov, grey, metallic, roughness } of shots) {
     material.setFloat4Parameter('baseColorFactor', [grey, grey, grey, 1]);
     material.setFloatParameter('metallicFactor', metallic);
     material.setFloatParameter('roughnessFactor', roughness);
+    camera.setProjectionFov((fov * 180) / Math.PI, 1, 1, 20, Filament.Camera$Fov.VERTICAL);
     camera.lookAt(eye, [0, 0, 0], [0, 1, 0]);
     do {
       await new Promise(requestAnimationFrame);

@@ -1,5 +1,5 @@
 import * as Lite from '@babylonjs/lite';
-import { FIELD_OF_VIEW, createCanvas } from '../camera.js';
+import { createCanvas } from '../camera.js';
 
 const engine = await Lite.createEngine(createCanvas(), { msaaSamples: 1 });
 const origin = { x: 0, y: 0, z: 0 };
@@ -25,9 +25,9 @@ export async function shoot(load, shots) {
   await Lite.registerScene(scene);
 
   const pictures = [];
-  for (const { eye, grey, metallic, roughness } of shots) {
+  for (const { eye, fov, grey, metallic, roughness } of shots) {
     const [x, y, z] = eye;
-    scene.camera = Object.assign(Lite.createFreeCamera({ x, y, z }, origin), { fov: FIELD_OF_VIEW });
+    scene.camera = Object.assign(Lite.createFreeCamera({ x, y, z }, origin), { fov });
     material.baseColorFactor = [grey, grey, grey, 1];
     Object.assign(material, { metallicFactor: metallic, roughnessFactor: roughness });
     Lite.markMaterialUboDirty(material);
