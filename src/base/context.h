@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-/* Exported for libiblkit-scene alone; not part of the API. */
+/* Exported for libiblkit-scene and the command alone; not part of the API. */
 #define IBL_INTERNAL IBL_API
 
 #define IBL_MESSAGE_SIZE 1024

@@ -35,7 +35,7 @@ else()
   iblkit_sources(iblkit filesystem_posix.c)
 endif()
 if(IBLKIT_CORE_ONLY)
-  iblkit_sources(iblkit without_libraries.c)
+  iblkit_sources(iblkit codec_stubs.c)
   return()
 endif()
 
@@ -52,3 +52,15 @@ iblkit_sources(iblkit
   rgbd_faces.c
   webp_codec.c)
 iblkit_link_packages(iblkit OpenEXR jansson libpng libturbojpeg libwebp libzstd zlib)
+
+# Linked into a program ahead of iblkit_static, this puts off loading the codec libraries until a
+# file needs one; see codec_stubs.c.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IBLKIT_SANITIZE)
+  add_library(iblkit_late_codecs OBJECT codec_stubs.c)
+  target_include_directories(iblkit_late_codecs PRIVATE ${PROJECT_SOURCE_DIR}/include
+                                                        ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(iblkit_late_codecs PRIVATE
+                             IBL_SHARED_LIBRARY="$<TARGET_FILE_NAME:iblkit>")
+  target_link_libraries(iblkit_late_codecs INTERFACE ${CMAKE_DL_LIBS})
+  target_link_options(iblkit_late_codecs INTERFACE LINKER:--as-needed)
+endif()

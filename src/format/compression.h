@@ -13,13 +13,13 @@
 #define IBL_ZSTD_BOUND(size) ((size) + (size) / 128 + 128)
 
 /* One frame. Safe inside parallel tasks, as the others are. */
-ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint8_t *destination,
-                             size_t *size);
+IBL_INTERNAL ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source,
+                                          uint8_t *destination, size_t *size);
 
 /* The data must come to exactly `size` bytes. */
-ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source, void *destination,
-                               size_t size);
-ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source, void *destination,
-                               size_t size);
+IBL_INTERNAL ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source,
+                                            void *destination, size_t size);
+IBL_INTERNAL ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source,
+                                            void *destination, size_t size);
 
 #endif

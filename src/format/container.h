@@ -36,8 +36,8 @@ typedef struct ibl_container_traits {
 
 extern const ibl_container_traits ibl_containers[IBL_CONTAINER_GLB + 1];
 
-ibl_container_reader ibl_read_dds, ibl_read_env, ibl_read_exr, ibl_read_glb, ibl_read_ktx1,
-    ibl_read_ktx2, ibl_read_picture;
+ibl_container_reader ibl_read_dds, ibl_read_ktx1, ibl_read_ktx2;
+IBL_INTERNAL ibl_container_reader ibl_read_env, ibl_read_exr, ibl_read_glb, ibl_read_picture;
 ibl_container_writer ibl_write_dds, ibl_write_env, ibl_write_exr, ibl_write_ktx1, ibl_write_ktx2,
     ibl_write_png, ibl_write_radiance;
 

@@ -1,5 +1,4 @@
-/* What we need of the OpenEXR library, as a table of C functions. The code behind it uses nothing
- * else of ours, so that it can also be built as a module; see exr_module.c. */
+/* What we need of the OpenEXR library, as C functions. */
 #ifndef IBL_FORMAT_EXR_CODEC_H
 #define IBL_FORMAT_EXR_CODEC_H
 
@@ -49,18 +48,15 @@ typedef struct ibl_exr_rows {
 /* For one thread at a time. */
 typedef struct ibl_exr_file ibl_exr_file;
 
-/* A failure leaves its cause in `cause`, of IBL_EXR_CAUSE_SIZE bytes. */
-typedef struct ibl_exr_codec {
-    /* Allocates nothing that depends on the image's size. */
-    ibl_status (*describe)(const ibl_exr_source *source, ibl_exr_header *header, char *cause);
-    /* Opens `*file` first if it is NULL. */
-    ibl_status (*read)(const ibl_exr_source *source, ibl_exr_file **file, const ibl_exr_rows *rows,
-                       char *cause);
-    void (*close)(ibl_exr_file *file);
-} ibl_exr_codec;
+/* Allocates nothing that depends on the image's size. Here and below, a failure leaves its cause in
+ * `cause`, of IBL_EXR_CAUSE_SIZE bytes. */
+ibl_status ibl_exr_describe(const ibl_exr_source *source, ibl_exr_header *header, char *cause);
 
-/* NULL, with the cause, if the library cannot be loaded. */
-const ibl_exr_codec *ibl_find_exr_codec(char *cause);
+/* Opens `*file` first if it is NULL. */
+ibl_status ibl_exr_read(const ibl_exr_source *source, ibl_exr_file **file, const ibl_exr_rows *rows,
+                        char *cause);
+
+void ibl_exr_close(ibl_exr_file *file);
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,6 @@
 typedef struct exr_rows {
     ibl_rows rows;
     ibl_input input;
-    const ibl_exr_codec *codec;
     ibl_exr_window data; /* relative to the image */
     bool converts;
     ibl_matrix to_rec709;
@@ -43,7 +42,7 @@ static ibl_status read_data(exr_cursor *cursor, int64_t first, int64_t count, co
         wanted.planes[c] = ibl_band_row(band, c, (uint32_t)y) + x;
     const ibl_exr_source source = source_of(cursor);
     char cause[IBL_EXR_CAUSE_SIZE];
-    const ibl_status status = cursor->exr->codec->read(&source, &cursor->file, &wanted, cause);
+    const ibl_status status = ibl_exr_read(&source, &cursor->file, &wanted, cause);
     return status == IBL_OK ? IBL_OK : ibl_fail(cursor->context, status, "%s", cause);
 }
 
@@ -91,7 +90,7 @@ static ibl_status read_band(ibl_context *context, ibl_rows *rows, void **cursor,
 static void drop_cursor(ibl_context *context, void *data)
 {
     exr_cursor *cursor = data;
-    cursor->exr->codec->close(cursor->file);
+    ibl_exr_close(cursor->file);
     ibl_free(context, cursor->data_row.planes[0]);
     ibl_free(context, cursor);
 }
@@ -146,23 +145,19 @@ static ibl_status describe_map(ibl_context *context, ibl_exr_map map, ibl_image 
 
 ibl_status ibl_read_exr(ibl_context *context, ibl_image *image)
 {
-    char cause[IBL_EXR_CAUSE_SIZE];
-    const ibl_exr_codec *codec = ibl_find_exr_codec(cause);
-    if (!codec)
-        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "%s", cause);
     exr_rows *exr = ibl_alloc(context, 1, sizeof *exr);
     if (!exr)
         return IBL_ERROR_MEMORY;
     *exr = (exr_rows){.rows = {.read = read_band, .drop_cursor = drop_cursor, .destroy = destroy},
-                      .input = image->input,
-                      .codec = codec};
+                      .input = image->input};
     image->input = ibl_input_borrow(NULL, 0);
     image->rows = &exr->rows;
 
     const exr_cursor cursor = {.context = context, .exr = exr};
     const ibl_exr_source source = source_of(&cursor);
     ibl_exr_header header;
-    const ibl_status status = codec->describe(&source, &header, cause);
+    char cause[IBL_EXR_CAUSE_SIZE];
+    const ibl_status status = ibl_exr_describe(&source, &header, cause);
     if (status != IBL_OK)
         return ibl_fail(context, status, "%s", cause);
     IBL_TRY(place_windows(context, &header, exr));

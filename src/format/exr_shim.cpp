@@ -312,10 +312,7 @@ struct ibl_exr_file {
     std::unique_ptr<Imf::RgbaInputFile> chroma;
 };
 
-namespace
-{
-
-ibl_status describe_file(const ibl_exr_source *source, ibl_exr_header *header, char *cause)
+ibl_status ibl_exr_describe(const ibl_exr_source *source, ibl_exr_header *header, char *cause)
 {
     return guarded(cause, [&] {
         const std::vector<Imf::Header> parts = read_headers(*source);
@@ -324,8 +321,8 @@ ibl_status describe_file(const ibl_exr_source *source, ibl_exr_header *header, c
     });
 }
 
-ibl_status read_rows(const ibl_exr_source *source, ibl_exr_file **file, const ibl_exr_rows *rows,
-                     char *cause)
+ibl_status ibl_exr_read(const ibl_exr_source *source, ibl_exr_file **file, const ibl_exr_rows *rows,
+                        char *cause)
 {
     return guarded(cause, [&] {
         if (*file == nullptr)
@@ -337,15 +334,7 @@ ibl_status read_rows(const ibl_exr_source *source, ibl_exr_file **file, const ib
     });
 }
 
-void close_file(ibl_exr_file *file)
+void ibl_exr_close(ibl_exr_file *file)
 {
     delete file;
-}
-
-} // namespace
-
-const ibl_exr_codec *ibl_find_exr_codec(char * /* cause */)
-{
-    static const ibl_exr_codec codec = {describe_file, read_rows, close_file};
-    return &codec;
 }

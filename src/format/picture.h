@@ -29,6 +29,7 @@ IBL_INTERNAL ibl_status ibl_picture_decode(ibl_context *context, ibl_span file,
 ibl_status ibl_picture_decode_into(ibl_context *context, ibl_span file, const ibl_picture *picture);
 
 /* Lossless, with the colour under any alpha kept exactly. The level is 8-bit RGBA. */
-ibl_status ibl_encode_webp(ibl_context *context, const ibl_level *image, ibl_buffer *file);
+IBL_INTERNAL ibl_status ibl_encode_webp(ibl_context *context, const ibl_level *image,
+                                        ibl_buffer *file);
 
 #endif
