@@ -4,12 +4,13 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PRO
 target_link_libraries(test_support PUBLIC iblkit_static cmocka m)
 
 # iblkit_test(NAME [SOURCES ...] [LIBRARIES ...]) builds the cmocka program test_NAME.c.
-# It finds the command through IBLKIT_COMMAND.
+# It finds the command through IBLKIT_COMMAND, and leaves fuzzing seeds in IBLKIT_SEEDS.
 function(iblkit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} test_${name}.c ${test_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} test_support)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT IBLKIT_COMMAND=${PROJECT_BINARY_DIR}/iblkit)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "IBLKIT_COMMAND=${PROJECT_BINARY_DIR}/iblkit;IBLKIT_SEEDS=${PROJECT_BINARY_DIR}/seeds")
 endfunction()

@@ -1,0 +1,74 @@
+#include "fuzz/fuzz.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LARGEST_BLOCK ((size_t)64 << 20)
+#define LARGEST_SUMMARIZED 256 /* a few bytes can describe an image that takes seconds */
+
+static void *allocate(void *user, size_t size)
+{
+    (void)user;
+    void *block = NULL;
+    return size <= LARGEST_BLOCK && posix_memalign(&block, 64, size) == 0 ? block : NULL;
+}
+
+static void release(void *user, void *block)
+{
+    (void)user;
+    free(block);
+}
+
+ibl_context *fuzz_context(void)
+{
+    const ibl_context_options options = {.threads = 1, .allocator = {allocate, release, NULL}};
+    ibl_context *context = NULL;
+    if (ibl_context_create(&options, &context) != IBL_OK)
+        abort();
+    return context;
+}
+
+void fuzz_check_status(const ibl_context *context, ibl_status status)
+{
+    if (status == IBL_OK || (status != IBL_ERROR_ARGUMENT && *ibl_context_message(context)))
+        return;
+    (void)fprintf(stderr, "status %d, \"%s\"\n", (int)status, ibl_context_message(context));
+    abort();
+}
+
+static ibl_status summarize(ibl_context *context, const ibl_environment *environment)
+{
+    ibl_summary summary;
+    const ibl_status status = ibl_environment_summarize(context, environment, &summary);
+    for (int c = 0; status == IBL_OK && c < 3; c++)
+        if (!isfinite(summary.max[c]) || !(summary.min[c] >= 0))
+            abort();
+    return status;
+}
+
+int fuzz_image_file(const uint8_t *data, size_t size, const char *magic)
+{
+    if (size < strlen(magic) || memcmp(data, magic, strlen(magic)) != 0)
+        return 0;
+    ibl_context *context = fuzz_context();
+    ibl_stored stored;
+    const ibl_load_options floats = {.encoding = IBL_ENCODING_RGBA32F};
+    const ibl_status status =
+        ibl_stored_from_bytes(context, data, size, size % 2 ? &floats : NULL, &stored);
+    fuzz_check_status(context, status);
+    ibl_texture_free(context, &stored.texture);
+
+    const bool is_flat = stored.facts.layout == IBL_LAYOUT_FLAT;
+    const ibl_environment_options options = {.layout = is_flat ? IBL_LAYOUT_PANORAMA : 0};
+    ibl_environment *environment = NULL;
+    fuzz_check_status(context,
+                      ibl_environment_from_bytes(context, data, size, &options, &environment));
+    if (environment && stored.facts.width <= LARGEST_SUMMARIZED &&
+        stored.facts.height <= LARGEST_SUMMARIZED)
+        fuzz_check_status(context, summarize(context, environment));
+    ibl_environment_destroy(context, environment);
+    ibl_context_destroy(context);
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* What every fuzz target shares. */
+#ifndef TESTS_FUZZ_H
+#define TESTS_FUZZ_H
+
+#include "iblkit/iblkit.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A context with one thread, in which allocations over 64 MiB fail as they would on a small
+ * machine. */
+ibl_context *fuzz_context(void);
+
+/* Aborts if a failure left no message, or blames the caller for what is wrong with the file. */
+void fuzz_check_status(const ibl_context *context, ibl_status status);
+
+/* Reads the bytes as stored and as an environment, if they start with `magic`. Returns what
+ * LLVMFuzzerTestOneInput should. */
+int fuzz_image_file(const uint8_t *data, size_t size, const char *magic);
+
+#endif

@@ -1,0 +1,7 @@
+#include "format/container.h"
+#include "fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_image_file(data, size, IBL_DDS_MAGIC);
+}
