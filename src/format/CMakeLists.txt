@@ -55,7 +55,7 @@ iblkit_link_packages(iblkit OpenEXR jansson libpng libturbojpeg libwebp libzstd 
 
 # Linked into a program ahead of iblkit_static, this puts off loading the codec libraries until a
 # file needs one; see codec_stubs.c.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IBLKIT_SANITIZE)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_library(iblkit_late_codecs OBJECT codec_stubs.c)
   target_include_directories(iblkit_late_codecs PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                         ${PROJECT_SOURCE_DIR}/src)
