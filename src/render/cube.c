@@ -1,0 +1,180 @@
+#include "render/cube.h"
+
+#include "base/parallel.h"
+#include "render/distribution.h"
+
+/* A point of a face; s and t are those of sphere/grid.h. */
+typedef struct face_point {
+    uint32_t face;
+    float s, t;
+} face_point;
+
+/* The texel up and to the left of a point, and how far the point is toward the next ones. */
+typedef struct cell {
+    const float4 *corner;
+    float across, down;
+} cell;
+
+static ptrdiff_t row_stride(const ibl_cube *cube)
+{
+    return (ptrdiff_t)cube->size + 2 * IBL_CUBE_BORDER;
+}
+
+static const float4 *texel_at(const ibl_cube *cube, uint32_t face, int x, int y)
+{
+    const ptrdiff_t stride = row_stride(cube);
+    return cube->texels + ((ptrdiff_t)face * stride + y + IBL_CUBE_BORDER) * stride + x +
+           IBL_CUBE_BORDER;
+}
+
+ibl_status ibl_request_cube(ibl_context *context, ibl_lobe lobe, float roughness, uint32_t size,
+                            ibl_cube *cube, ibl_level_request *request)
+{
+    const uint32_t side = size + 2 * IBL_CUBE_BORDER;
+    const ibl_grid grid = {IBL_LAYOUT_CUBE, side, side, IBL_CUBE_BORDER};
+    *cube = (ibl_cube){.texels = ibl_alloc(context, ibl_grid_texels(&grid), sizeof(float4)),
+                       .size = size};
+    *request = (ibl_level_request){
+        .lobe = lobe, .roughness = roughness, .grid = grid, .texels = (float *)cube->texels};
+    return cube->texels ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+void ibl_cube_free(ibl_context *context, ibl_cube *cube)
+{
+    ibl_free(context, cube->texels);
+    ibl_free(context, cube->row_totals);
+    *cube = (ibl_cube){0};
+}
+
+IBL_INLINE face_point locate(float4 direction)
+{
+    uint32_t axis = fabsf(direction[1]) > fabsf(direction[0]);
+    if (fabsf(direction[2]) > fabsf(direction[axis]))
+        axis = 2;
+    const uint32_t face = 2 * axis + (direction[axis] < 0);
+    direction /= fabsf(direction[axis]);
+    return (face_point){face, clampf(dot3(direction, load3(ibl_cube_axes[face][0])), -1, 1),
+                        clampf(dot3(direction, load3(ibl_cube_axes[face][1])), -1, 1)};
+}
+
+static float to_texels(const ibl_cube *cube, float coordinate)
+{
+    return (coordinate + 1) * 0.5f * (float)cube->size;
+}
+
+IBL_INLINE cell find_cell(const ibl_cube *cube, float4 direction)
+{
+    const face_point point = locate(direction);
+    const float x = to_texels(cube, point.s) + 0.5f, y = to_texels(cube, point.t) + 0.5f;
+    return (cell){texel_at(cube, point.face, (int)x - 1, (int)y - 1), x - (float)(int)x,
+                  y - (float)(int)y};
+}
+
+float4 ibl_read_cube(const ibl_cube *cube, float4 direction)
+{
+    if (!cube->texels)
+        return splat4(0);
+    const cell c = find_cell(cube, direction);
+    const float4 *below = c.corner + row_stride(cube);
+    return mix4(mix4(c.corner[0], c.corner[1], c.across), mix4(below[0], below[1], c.across),
+                c.down);
+}
+
+static float4 spline_weights(float t)
+{
+    const float4 cubic = {-1, 3, -3, 1}, quadratic = {3, -6, 3, 0}, linear = {-3, 0, 3, 0};
+    return (((cubic * t + quadratic) * t + linear) * t + (float4){1, 4, 1, 0}) * (1.0f / 6);
+}
+
+/* Of the texels from x - 1 and y - 1 on. */
+IBL_INLINE float4 weighted_sum(const ibl_cube *cube, const float4 *texel, float4 across,
+                               float4 down)
+{
+    float4 sum = {0};
+    for (int y = 0; y < 4; y++) {
+        const float4 *row = texel + (y - 1) * row_stride(cube);
+        sum +=
+            (row[-1] * across[0] + row[0] * across[1] + row[1] * across[2] + row[2] * across[3]) *
+            down[y];
+    }
+    return sum;
+}
+
+float4 ibl_read_cube_smoothly(const ibl_cube *cube, float4 direction)
+{
+    const cell c = find_cell(cube, direction);
+    return weighted_sum(cube, c.corner, spline_weights(c.across), spline_weights(c.down));
+}
+
+/* Area on the face per steradian. */
+static float stretch(float s, float t)
+{
+    const float squared = 1 + s * s + t * t;
+    return squared * sqrtf(squared);
+}
+
+static float to_coordinate(const ibl_cube *cube, float texels)
+{
+    return 2 * texels / (float)cube->size - 1;
+}
+
+/* A texel's weight is the mean of bilinear lookups within it, so a sun's fringe is sampled too. */
+static ibl_status weigh_row(void *data, size_t row, uint32_t worker)
+{
+    (void)worker;
+    const ibl_cube *cube = data;
+    const float4 tent = {0.125f, 0.75f, 0.125f, 0};
+    const int y = (int)(row % cube->size);
+    const float4 *texels = texel_at(cube, (uint32_t)(row / cube->size), 0, y);
+    const float t = to_coordinate(cube, (float)y + 0.5f);
+    float *weights = cube->column_totals + row * cube->size;
+    for (uint32_t x = 0; x < cube->size; x++)
+        weights[x] = largest3(weighted_sum(cube, texels + x, tent, tent)) /
+                     stretch(to_coordinate(cube, (float)x + 0.5f), t);
+    cube->row_totals[row] = (float)(ibl_accumulate_weights(weights, cube->size) / cube->size);
+    return IBL_OK;
+}
+
+ibl_status ibl_prepare_cube_sampling(ibl_context *context, ibl_cube *cube)
+{
+    if (!cube->texels)
+        return IBL_OK;
+    const size_t rows = 6 * (size_t)cube->size;
+    cube->row_totals = ibl_alloc(context, rows * (1 + cube->size), sizeof(float));
+    if (!cube->row_totals)
+        return IBL_ERROR_MEMORY;
+    cube->column_totals = cube->row_totals + rows;
+    IBL_TRY(ibl_run_loop(context, &(ibl_loop){.task = weigh_row, .data = cube, .count = rows}));
+    if (ibl_accumulate_weights(cube->row_totals, rows) == 0)
+        ibl_cube_free(context, cube);
+    return IBL_OK;
+}
+
+static float density_in_texel(const ibl_cube *cube, uint32_t row, uint32_t column, float s, float t)
+{
+    const float chance = ibl_item_chance(cube->row_totals, row) *
+                         ibl_item_chance(cube->column_totals + (size_t)row * cube->size, column);
+    return chance * square(0.5f * (float)cube->size) * stretch(s, t);
+}
+
+float4 ibl_sample_cube(const ibl_cube *cube, ibl_pair pair, float *density)
+{
+    const uint32_t row = ibl_choose_item(cube->row_totals, 6 * cube->size, &pair.v);
+    const uint32_t column =
+        ibl_choose_item(cube->column_totals + (size_t)row * cube->size, cube->size, &pair.u);
+    const float s = to_coordinate(cube, (float)column + pair.u);
+    const float t = to_coordinate(cube, (float)(row % cube->size) + pair.v);
+    *density = density_in_texel(cube, row, column, s, t);
+    const float(*axes)[3] = ibl_cube_axes[row / cube->size];
+    return normalize3(load3(axes[0]) * s + load3(axes[1]) * t + load3(axes[2]));
+}
+
+float ibl_cube_density(const ibl_cube *cube, float4 direction)
+{
+    if (!cube->row_totals)
+        return 0;
+    const face_point point = locate(direction);
+    const uint32_t x = IBL_MIN((uint32_t)to_texels(cube, point.s), cube->size - 1);
+    const uint32_t y = IBL_MIN((uint32_t)to_texels(cube, point.t), cube->size - 1);
+    return density_in_texel(cube, point.face * cube->size + y, x, point.s, point.t);
+}

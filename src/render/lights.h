@@ -1,0 +1,41 @@
+/* The scene's punctual, hemispheric and ambient lights, placed in the world. */
+#ifndef IBL_RENDER_LIGHTS_H
+#define IBL_RENDER_LIGHTS_H
+
+#include "iblkit/scene.h"
+#include "render/vector.h"
+
+typedef struct ibl_light {
+    const ibl_scene_light *source;
+    float4 position;
+    float4 axis;                                /* against a beam, or toward a hemisphere's sky */
+    float4 color, ground_color, specular_color; /* times the intensity */
+    float inner_cosine, outer_cosine;
+} ibl_light;
+
+typedef struct ibl_lights {
+    ibl_light *items;
+    uint32_t count;
+} ibl_lights;
+
+/* Release `items` with ibl_free. */
+ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_lights *lights);
+
+/* A light that comes from all round, and so casts no shadow. */
+static inline bool ibl_is_fill_light(const ibl_light *light)
+{
+    return light->source->kind == IBL_LIGHT_HEMISPHERIC || light->source->kind == IBL_LIGHT_AMBIENT;
+}
+
+/* Irradiance / pi */
+float4 ibl_fill_light_on(const ibl_light *light, float4 normal);
+
+typedef struct ibl_arrival {
+    float4 to_light;
+    float distance, attenuation;
+} ibl_arrival;
+
+/* Of any other light. */
+ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position);
+
+#endif

@@ -1,0 +1,31 @@
+#include "render/stage.h"
+
+ibl_status ibl_begin_stage(ibl_context *context, ibl_scene *scene, ibl_stage *stage)
+{
+    *stage = (ibl_stage){.scene = scene};
+    IBL_TRY(ibl_scene_decode_images(context, scene));
+    IBL_TRY(ibl_place_lights(context, scene, &stage->lights));
+    return ibl_gather_world(context, scene, &stage->world);
+}
+
+ibl_status ibl_finish_stage(ibl_context *context, const ibl_environment *environment,
+                            const ibl_lighting_needs *needs, const ibl_view *view, ibl_stage *stage)
+{
+    IBL_TRY(ibl_prepare_lighting(context, stage->scene, environment, needs, &stage->lighting));
+    IBL_TRY(ibl_tracer_create(context, &stage->world, view, &stage->tracer));
+    if (!needs->prefiltered)
+        return ibl_find_emitters(context, &stage->world, &stage->emitters);
+    if (stage->ground)
+        return ibl_light_ground(context, stage->ground, stage->tracer, &stage->lighting.source);
+    return IBL_OK;
+}
+
+void ibl_stage_free(ibl_context *context, ibl_stage *stage)
+{
+    ibl_emitters_free(context, &stage->world, &stage->emitters);
+    ibl_tracer_destroy(context, stage->tracer);
+    ibl_lighting_free(context, stage->scene, &stage->lighting);
+    ibl_world_free(context, &stage->world);
+    ibl_free(context, stage->ground);
+    ibl_free(context, stage->lights.items);
+}

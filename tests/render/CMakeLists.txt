@@ -1,0 +1,11 @@
+if(NOT IBLKIT_SCENES)
+  return()
+endif()
+
+add_library(test_scenery STATIC scenery.c)
+target_link_libraries(test_scenery PUBLIC iblkit_scene_static test_support)
+foreach(name render_light render_material render_view probe scene_commands)
+  iblkit_test(${name} LIBRARIES test_scenery)
+endforeach()
+target_link_libraries(test_scene_commands PRIVATE PkgConfig::jansson)
+add_dependencies(test_scene_commands commands)

@@ -1,0 +1,267 @@
+/* Light in both modes, against answers that are known in closed form. */
+#include "scenery.h"
+
+#include "iblkit/sky.h"
+
+static void a_white_furnace_stays_white(void **state)
+{
+    const struct {
+        float metallic, roughness, sheen, clearcoat;
+    } cases[] = {{0, 0, 0, 0},    {0, 1, 0, 0},    {1, 0, 0, 0},
+                 {1, 0.4f, 0, 0}, {1, 1, 0, 0},    {0.5f, 0.7f, 0, 0},
+                 {0, 0.6f, 1, 0}, {1, 0.5f, 0, 1}, {0, 0.3f, 1, 1}};
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *white = add_matte(&s, 1, 1, 1);
+    white->specular = 1;
+    add_ball(&s, white);
+    finish_scenery(&s);
+    paint_sky(&s, white_sky);
+    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
+        white->metallic = cases[i].metallic;
+        white->roughness = white->sheen_roughness = cases[i].roughness;
+        white->clearcoat_roughness = 0.5f * cases[i].roughness;
+        store3(white->sheen_color, splat4(cases[i].sheen));
+        white->clearcoat = cases[i].clearcoat;
+        FOR_BOTH_MODES(&s)
+        {
+            assert_color(mean_pixel(&s.picture), 1, 1, 1, 0.005f);
+            for (int x = 0; x < 8; x++)
+                assert_color(pixel_at(&s, 0.125f * (float)x, 0), 1, 1, 1, mode ? 0.08f : 0.005f);
+        }
+    }
+    end_scenery(&s);
+}
+
+/* Light that bounces many times between white walls loses nothing either. */
+static void a_white_corner_stays_white(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *white = add_matte(&s, 1, 1, 1), *open = add_matte(&s, 1, 1, 1);
+    open->alpha_mode = IBL_ALPHA_MASK;
+    open->base_color[3] = 0;
+    add_box(&s, splat4(0), splat4(1), (ibl_material *[]){white, white, white, white, open, white},
+            true);
+    finish_scenery(&s);
+    paint_sky(&s, white_sky);
+    draw(&s, true);
+    assert_color(mean_pixel(&s.picture), 1, 1, 1, 0.015f);
+    end_scenery(&s);
+}
+
+static void balls_show_the_sky_on_the_right_sides(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *material = add_matte(&s, 1, 1, 1);
+    add_ball(&s, material);
+    finish_scenery(&s);
+    paint_sky(&s, direction_sky);
+    const float4 normal = {0.5625f, 0.3125f, sqrtf(1 - square(0.5625f) - square(0.3125f)), 0};
+    const float4 matte = 0.5f + 0.4f * 2 / 3 * normal;
+    const float4 mirrored = direction_sky(reflect3((float4){0, 0, 1, 0}, normal));
+    FOR_BOTH_MODES(&s)
+    {
+        assert_color(pixel_at(&s, normal[0], normal[1]), matte[0], matte[1], matte[2], 0.015f);
+        assert_color(pixel_at(&s, 0.95f, 0.95f), 0.5f, 0.5f, 0.1f, 0.01f);
+    }
+    material->metallic = 1;
+    material->roughness = 0;
+    FOR_BOTH_MODES(&s)
+    assert_color(pixel_at(&s, normal[0], normal[1]), mirrored[0], mirrored[1], mirrored[2], 0.015f);
+    end_scenery(&s);
+}
+
+/* The sun is found by importance sampling: samples of the BSDF alone would seldom meet it. */
+static void paths_gather_a_small_sun(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    finish_scenery(&s);
+    ibl_sky sky = ibl_sky_defaults();
+    ibl_sky_place_sun(&sky, 35, 70);
+    assert_ok(s.context, ibl_environment_from_sky(s.context, &sky, 64, NULL, &s.environment));
+    ibl_texture lambert;
+    const ibl_filter_options options = {.lobe = IBL_LOBE_LAMBERT, .size = 1};
+    assert_ok(s.context, ibl_filter(s.context, s.environment, &options, &lambert, NULL));
+    const float4 expected = ((const float4 *)lambert.levels[0].pixels)[4];
+    s.options.samples = 256;
+    draw(&s, true);
+    assert_color(mean_pixel(&s.picture) / expected, 1, 1, 1, 0.02f);
+    assert_color(pixel_at(&s, 0, 0) / expected, 1, 1, 1, 0.2f);
+    ibl_texture_free(s.context, &lambert);
+    end_scenery(&s);
+}
+
+static void punctual_lights_have_their_units(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 0.5f, 0.25f));
+    ibl_scene_node *node = add_light(&s, IBL_LIGHT_DIRECTIONAL, IBL_PIF);
+    ibl_scene_light *light = s.scene->lights[0];
+    store3(node->rest.translation, (float4){0.0625f, 0.0625f, 2, 0});
+    finish_scenery(&s);
+    FOR_BOTH_MODES(&s)
+    assert_color(pixel_at(&s, 0.7f, 0.7f), 1, 0.5f, 0.25f, 1e-4f);
+
+    light->kind = IBL_LIGHT_POINT;
+    const float slanted = 2 / powf(4 + square(0.75f), 1.5f);
+    FOR_BOTH_MODES(&s)
+    {
+        assert_near(pixel_at(&s, 0.06f, 0.06f)[0], 0.25, 1e-3);
+        assert_near(pixel_at(&s, 0.81f, 0.06f)[0], slanted, 1e-3);
+    }
+    light->range = 4;
+    FOR_BOTH_MODES(&s)
+    assert_near(pixel_at(&s, 0.06f, 0.06f)[0], 0.25 * (1 - 1.0 / 16), 1e-3);
+
+    light->range = 0;
+    light->kind = IBL_LIGHT_SPOT;
+    light->inner_cone = 0.1f;
+    light->outer_cone = 0.3f;
+    FOR_BOTH_MODES(&s)
+    {
+        assert_near(pixel_at(&s, 0.06f, 0.06f)[0], 0.25, 1e-3);
+        assert_near(pixel_at(&s, 0.44f, 0.06f)[0], 0.237 * square((0.9829f - 0.9553f) / 0.0397f),
+                    0.01);
+        assert_near(pixel_at(&s, 0.81f, 0.06f)[0], 0, 0);
+    }
+    end_scenery(&s);
+}
+
+static void many_lights_add_up(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    for (int i = 1; i <= 40; i++)
+        add_light(&s, IBL_LIGHT_DIRECTIONAL, IBL_PIF * (float)i / 820);
+    finish_scenery(&s);
+    FOR_BOTH_MODES(&s)
+    assert_color(mean_pixel(&s.picture), 1, 1, 1, 0.005f);
+    end_scenery(&s);
+}
+
+static void a_hemispheric_light_blends_sky_and_ground(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_ball(&s, add_matte(&s, 1, 1, 1));
+    add_light(&s, IBL_LIGHT_HEMISPHERIC, 2);
+    store3(s.scene->lights[0]->color, (float4){0, 0, 1, 0});
+    store3(s.scene->lights[0]->ground_color, (float4){0.5f, 0, 0, 0});
+    finish_scenery(&s);
+    FOR_BOTH_MODES(&s)
+    assert_color(pixel_at(&s, 0, 0.5625f), 0.5f * (1 - 0.5625f), 0, 1 + 0.5625f, 0.01f);
+    end_scenery(&s);
+}
+
+/* Two copies of one square, of different sizes, light the floor by their form factors. */
+static void emitters_light_paths_from_their_fronts(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    ibl_material *glow = add_glow(&s, 1000, 0, 0);
+    ibl_scene_node *lamps = add_square(&s, glow);
+    static const float places[2][16] = {{0.1f, 0, 0, 0, 0, 0.1f, 0, 0, 0, 0, -1, 0, 1, 0, 6, 1},
+                                        {-0.2f, 0, 0, 0, 0, 0.2f, 0, 0, 0, 0, -1, 0, 0, 0, 8, 1}};
+    lamps->instances = places;
+    lamps->instance_count = 2;
+    finish_scenery(&s);
+    const float expected = 1000 * (0.04f * 36 / square(37) + 0.16f / 64) / IBL_PIF;
+    draw(&s, true);
+    assert_color(pixel_at(&s, 0, 0), expected, 0, 0, 0.03f * expected);
+
+    lamps->instances = NULL;
+    lamps->instance_count = 0;
+    store3(lamps->pose.scale, splat4(0.2f));
+    lamps->pose.translation[2] = 8;
+    assert_ok(s.context, ibl_scene_update(s.context, s.scene));
+    draw(&s, true);
+    assert_color(pixel_at(&s, 0, 0), 0, 0, 0, 0);
+    glow->double_sided = true;
+    draw(&s, true);
+    assert_near(pixel_at(&s, 0, 0)[0], 1000 * 0.16 / 64 / IBL_PI, 0.02);
+    end_scenery(&s);
+}
+
+static void shadows_follow_alpha(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    ibl_material *shade = add_matte(&s, 0, 0, 0);
+    add_square(&s, shade)->rest.translation[2] = 6; /* behind the camera */
+    add_light(&s, IBL_LIGHT_DIRECTIONAL, IBL_PIF);
+    finish_scenery(&s);
+    shade->base_color[3] = 0.3f;
+    const float passed[] = {[IBL_ALPHA_OPAQUE] = 0, [IBL_ALPHA_MASK] = 1, [IBL_ALPHA_BLEND] = 0.7f};
+    for (int alpha_mode = 0; alpha_mode < 3; alpha_mode++) {
+        shade->alpha_mode = alpha_mode;
+        FOR_BOTH_MODES(&s)
+        assert_near(mean_pixel(&s.picture)[0], mode ? passed[alpha_mode] : 1, 0.01);
+    }
+    end_scenery(&s);
+}
+
+/* A black ball of radius 1 on the floor hides 1 / d^3 of the sky at distance d from its middle. */
+static void the_ground_takes_a_soft_shadow(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_ball(&s, add_matte(&s, 0, 0, 0));
+    finish_scenery(&s);
+    paint_sky(&s, white_sky);
+    s.options.ground = true;
+    s.options.framing = (ibl_framing){
+        .eye = (const float[]){3, 0, 0}, .target = (const float[]){0.75f, -1, 0}, .fov = 0.5f};
+    const float expected = 0.4f * (1 - powf(1.25f, -3));
+    FOR_BOTH_MODES(&s)
+    assert_color(mean_pixel(&s.picture), expected, expected, expected, 0.012f);
+    end_scenery(&s);
+}
+
+static void the_scenes_own_surroundings_are_the_default(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_ball(&s, add_matte(&s, 1, 1, 1));
+    ibl_scene_environment *own = ibl_scene_add_environment(&s.builder, NULL, 0, 1);
+    store3(own->color, (float4){0.2f, 0.4f, 0.8f, 0});
+    finish_scenery(&s);
+    s.scene->clear_color = (const float[]){0.1f, 0, 0.3f, 1};
+    FOR_BOTH_MODES(&s)
+    assert_color(pixel_at(&s, 0.95f, 0.95f), 0.1f, 0, 0.3f, 0);
+    s.scene->environment = own;
+    FOR_BOTH_MODES(&s)
+    assert_color(mean_pixel(&s.picture), 0.2f, 0.4f, 0.8f, 0.005f);
+    own->is_backdrop = true;
+    FOR_BOTH_MODES(&s)
+    {
+        assert_color(pixel_at(&s, 0.95f, 0.95f), 0.2f, 0.4f, 0.8f, 1e-3f);
+        assert_color(pixel_at(&s, 0, 0), 0, 0, 0, 0);
+    }
+    end_scenery(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_white_furnace_stays_white),
+        FIXTURE_TEST(a_white_corner_stays_white),
+        FIXTURE_TEST(balls_show_the_sky_on_the_right_sides),
+        FIXTURE_TEST(paths_gather_a_small_sun),
+        FIXTURE_TEST(punctual_lights_have_their_units),
+        FIXTURE_TEST(many_lights_add_up),
+        FIXTURE_TEST(a_hemispheric_light_blends_sky_and_ground),
+        FIXTURE_TEST(emitters_light_paths_from_their_fronts),
+        FIXTURE_TEST(shadows_follow_alpha),
+        FIXTURE_TEST(the_ground_takes_a_soft_shadow),
+        FIXTURE_TEST(the_scenes_own_surroundings_are_the_default),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
