@@ -3,19 +3,41 @@
 
 typedef struct settings {
     const char *output;
+    bool extract_sun;
 } settings;
 
-cli_exit bake_one(const cli_call *call, const char *input, const char *folder, ibl_inputs inputs)
+static ibl_status bake_without_sun(const cli_call *call, const ibl_environment *environment,
+                                   const bake_job *job, ibl_summary *summary)
 {
+    ibl_sun sun;
+    ibl_environment *remainder;
+    ibl_status status = ibl_extract_sun(call->context, environment, &sun, &remainder, summary);
+    if (status != IBL_OK)
+        return status;
+    ibl_bake_options options = call->bake;
+    options.sun = &sun;
+    status = ibl_bake_to_folder(call->context, remainder ? remainder : environment, &options,
+                                job->folder, job->protected, NULL);
+    if (status == IBL_OK && !remainder)
+        cli_note(call, "%s: no sun stands out, so all of its light is baked", job->input);
+    ibl_environment_destroy(call->context, remainder);
+    return status;
+}
+
+static cli_exit bake_one(const cli_call *call, const bake_job *job)
+{
+    const settings *given = job->settings;
     ibl_environment *environment = NULL;
     ibl_summary summary;
-    ibl_status status = cli_open_environment(call, input, &environment);
-    if (status == IBL_OK)
-        status =
-            ibl_bake_to_folder(call->context, environment, &call->bake, folder, inputs, &summary);
+    ibl_status status = cli_open_environment(call, job->input, &environment);
+    if (status == IBL_OK && given->extract_sun)
+        status = bake_without_sun(call, environment, job, &summary);
+    else if (status == IBL_OK)
+        status = ibl_bake_to_folder(call->context, environment, &call->bake, job->folder,
+                                    job->protected, &summary);
     ibl_environment_destroy(call->context, environment);
     if (status == IBL_OK)
-        cli_report_replaced(call, input, &summary);
+        cli_report_replaced(call, job->input, &summary);
     return cli_report(call, status);
 }
 
@@ -23,12 +45,14 @@ static cli_exit run(const cli_call *call, void *parsed)
 {
     const settings *given = parsed;
     if (is_batch(call))
-        return bake_batch(call, given->output);
-    return bake_one(call, call->operands[0], given->output, cli_inputs(call));
+        return bake_batch(call, given->output, bake_one, given);
+    return bake_one(call, &(bake_job){call->operands[0], given->output, cli_inputs(call), given});
 }
 
 static const cli_option options[] = {
     CLI_OUTPUT_OPTION(settings, "DIR", "folder to write to"),
+    {"extract-sun", NULL, "move the dominant light from the cubes to the manifest, to cast shadows",
+     cli_parse_switch, .offset = offsetof(settings, extract_sun)},
     {0},
 };
 
@@ -43,7 +67,7 @@ const cli_command bake_command = {
         "is named after it, and a bad file does not stop the others.",
     .examples = {"studio.hdr -o out --for babylon,three,bevy",
                  "studio.exr -o out --for filament --size 512 --rotate 90",
-                 "panoramas/ -o out --for all"},
+                 "noon.hdr -o out --for three --extract-sun", "panoramas/ -o out --for all"},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .shared_options =

@@ -17,6 +17,8 @@
 
 typedef struct batch {
     const cli_call *call;
+    baker *bake;
+    const void *settings;
     char **inputs, **folders;
     size_t count;
     ibl_context_options lane_options;
@@ -164,7 +166,7 @@ static void *run_lane(void *argument)
     }
     const ibl_inputs inputs = {(const char *const *)b->inputs, b->count};
     for (size_t i; !cli_interrupted() && (i = atomic_fetch_add(&b->next, 1)) < b->count;) {
-        if (bake_one(&call, b->inputs[i], b->folders[i], inputs) == CLI_OK)
+        if (b->bake(&call, &(bake_job){b->inputs[i], b->folders[i], inputs, b->settings}) == CLI_OK)
             atomic_fetch_add(&b->baked, 1);
         atomic_fetch_add(&b->finished, 1);
     }
@@ -192,9 +194,9 @@ static cli_exit run_lanes(batch *b)
     return atomic_load(&b->baked) == b->count ? CLI_OK : CLI_FAILED;
 }
 
-cli_exit bake_batch(const cli_call *call, const char *output)
+cli_exit bake_batch(const cli_call *call, const char *output, baker *bake, const void *settings)
 {
-    batch b = {.call = call};
+    batch b = {.call = call, .bake = bake, .settings = settings};
     bool failed = false;
     for (size_t i = 0; i < call->operand_count; i++)
         failed |= add_operand(&b, call->operands[i]) != CLI_OK;

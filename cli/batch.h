@@ -7,10 +7,16 @@
 /* Whether the operands are several inputs or a folder of them, rather than one environment. */
 bool is_batch(const cli_call *call);
 
+typedef struct bake_job {
+    const char *input, *folder;
+    ibl_inputs protected;
+    const void *settings;
+} bake_job;
+
 /* Bakes one input, and prints its failure. */
-cli_exit bake_one(const cli_call *call, const char *input, const char *folder, ibl_inputs inputs);
+typedef cli_exit baker(const cli_call *call, const bake_job *job);
 
 /* Bakes each input into a folder of its own under `output`. A failure stops no other input. */
-cli_exit bake_batch(const cli_call *call, const char *output);
+cli_exit bake_batch(const cli_call *call, const char *output, baker *bake, const void *settings);
 
 #endif

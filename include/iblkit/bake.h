@@ -44,7 +44,7 @@ typedef struct ibl_bake_options {
     bool dds;              /* Babylon: a prefiltered .dds as well */
     bool unwindowed_sh;    /* leaves out ibl_sh_window */
     /* These only go into the manifest, and may be NULL. */
-    const ibl_sun *sun;
+    const ibl_sun *sun;    /* as ibl_extract_sun gave it; all zero is written as null */
     const float *position; /* xyz of a probe */
 } ibl_bake_options;
 

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define STANDARD_FRAME ((ibl_frame){{1, 2, 3}})
+
 static const char *const lobe_names[] = {
     [IBL_LOBE_GGX] = "ggx", [IBL_LOBE_CHARLIE] = "charlie", [IBL_LOBE_LAMBERT] = "lambert"};
 
@@ -15,6 +17,38 @@ static void put_frame(ibl_json_writer *json, const char *key, ibl_frame frame)
     const char *const *axis = names + 3;
     ibl_json_put(json, key, "{\"centre\": \"%s\", \"up\": \"%s\", \"right\": \"%s\"}",
                  axis[frame.axes[0]], axis[frame.axes[1]], axis[frame.axes[2]]);
+}
+
+static void put_direction(ibl_json_writer *json, const char *key, const float standard[3],
+                          ibl_frame frame)
+{
+    float direction[3];
+    for (int i = 0; i < 3; i++)
+        direction[abs(frame.axes[i]) - 1] = frame.axes[i] < 0 ? -standard[i] : standard[i];
+    ibl_json_put_floats(json, key, direction, 3);
+}
+
+/* In the standard frame if `target` is NULL. */
+static void put_sun(ibl_json_writer *json, const ibl_sun *sun, const ibl_target_row *target)
+{
+    if (!sun)
+        return;
+    const float *rgb = sun->irradiance;
+    const float illuminance = 0.2126f * rgb[0] + 0.7152f * rgb[1] + 0.0722f * rgb[2];
+    if (illuminance <= 0) {
+        ibl_json_put(json, "sun", "null");
+        return;
+    }
+    ibl_json_open(json, "sun", '{');
+    put_direction(json, "direction", sun->direction, target ? target->frame : STANDARD_FRAME);
+    if (target)
+        put_direction(json, "world_direction", sun->direction, target->world);
+    const float color[3] = {rgb[0] / illuminance, rgb[1] / illuminance, rgb[2] / illuminance};
+    ibl_json_put_floats(json, "color", color, 3);
+    ibl_json_put_float(json, "illuminance", illuminance);
+    ibl_json_put_floats(json, "irradiance", rgb, 3);
+    ibl_json_put_float(json, "angular_radius", sun->angular_radius);
+    ibl_json_close(json, '}');
 }
 
 static void put_file(ibl_json_writer *json, const ibl_planned_file *file)
@@ -44,14 +78,7 @@ static void put_target(ibl_json_writer *json, const ibl_plan *plan, const ibl_ta
     ibl_json_open(json, target->name, '{');
     put_frame(json, "frame", target->frame);
     put_frame(json, "world", target->world);
-    if (plan->options.sun) {
-        float direction[3];
-        for (int i = 0; i < 3; i++) {
-            const int axis = (int)target->world.axes[i];
-            direction[abs(axis) - 1] = (axis < 0 ? -1.0f : 1.0f) * plan->options.sun->direction[i];
-        }
-        ibl_json_put_floats(json, "sun_direction", direction, 3);
-    }
+    put_sun(json, plan->options.sun, target);
     const ibl_sh sh = ibl_sh_in_frame(&plan->sh, target->frame);
     ibl_json_put_sh(json, "sh", &sh);
     ibl_json_open(json, "files", '[');
@@ -59,15 +86,6 @@ static void put_target(ibl_json_writer *json, const ibl_plan *plan, const ibl_ta
         if (plan->files[i].target == target)
             put_file(json, &plan->files[i]);
     ibl_json_close(json, ']');
-    ibl_json_close(json, '}');
-}
-
-static void put_sun(ibl_json_writer *json, const ibl_sun *sun)
-{
-    ibl_json_open(json, "sun", '{');
-    ibl_json_put_floats(json, "direction", sun->direction, 3);
-    ibl_json_put_floats(json, "irradiance", sun->irradiance, 3);
-    ibl_json_put_float(json, "angular_radius", sun->angular_radius);
     ibl_json_close(json, '}');
 }
 
@@ -80,12 +98,11 @@ ibl_status ibl_encode_manifest(ibl_context *context, const ibl_plan *plan,
     ibl_json_put(&json, "generator", "\"iblkit %s\"", ibl_version());
     if (options->position)
         ibl_json_put_floats(&json, "position", options->position, 3);
-    put_frame(&json, "frame", (ibl_frame){{1, 2, 3}});
+    put_frame(&json, "frame", STANDARD_FRAME);
     ibl_json_put_floats(&json, "mean", summary->mean, 3);
     ibl_json_put_sh(&json, "sh", &plan->sh);
     ibl_json_put_float(&json, "sh_window", plan->sh_window);
-    if (options->sun)
-        put_sun(&json, options->sun);
+    put_sun(&json, options->sun, NULL);
     ibl_json_open(&json, "targets", '{');
     for (unsigned i = 0; i < IBL_TARGET_COUNT; i++)
         if (options->targets & 1U << i)

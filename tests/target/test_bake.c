@@ -154,9 +154,9 @@ static void the_manifest_describes_every_file_and_the_sun(void **state)
             file_named(&baked, json_string_value(json_object_get(entry, "file")))->size > 0;
     }
     assert_int_equal(named + 1, baked.file_count);
-    assert_int_equal(json_unpack(manifest, "{s{so} s{s{s{ss} so}}}", "sun", "irradiance",
+    assert_int_equal(json_unpack(manifest, "{s{so} s{s{s{ss} s{so}}}}", "sun", "irradiance",
                                  &irradiance, "targets", "filament", "frame", "centre", &centre,
-                                 "sun_direction", &direction),
+                                 "sun", "direction", &direction),
                      0);
     assert_near(number_at(irradiance, 2), 1e-7, 1e-14);
     assert_string_equal(centre, "+z");
