@@ -1,6 +1,7 @@
 // The engines under test, and the ways in which each loads a bake.
 //
 // toWorld: where the engine's own loader, or its own tool, puts a panorama's middle column and right.
+// ownTool: for an engine that loads no panorama, the command that bakes one into a folder.
 // section: the heading in docs/engines.md whose code does the loading, after `edits`.
 // readsAt: the material roughness that reads a level of this roughness, if they differ.
 // readsLevel: whether some material roughness reads that level alone.
@@ -78,8 +79,11 @@ export const engines = [
     name: 'Filament',
     driver: 'filament',
     scripts: [`${packages}/filament/filament.js`],
+    imports: threeImports('three'), // for a sphere's mesh
     toWorld: ([x, y, z]) => [-z, y, x],
     drawsSkybox: true,
+    ownTool: ['cmgen', '--quiet', '--size=64', '--format=ktx', '--sh-window=no', '--deploy'],
+    ownLoaderTolerance: 0.02,
     ways: [
       { name: 'packed floats', target: 'filament', section: 'Filament' },
       { name: 'half floats', target: 'filament', section: 'Filament', flags: ['--format=rgba16f'] },

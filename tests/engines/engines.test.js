@@ -1,5 +1,6 @@
 // Loads bakes in the real engines, with the lines of docs/engines.md, and checks what they draw.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
@@ -56,6 +57,14 @@ function bake(way, panorama) {
   writeFileSync(inFolder('load.js'), documentedLoader(way, folder));
   const { files } = JSON.parse(readFileSync(inFolder('manifest.json'), 'utf8')).targets[way.target];
   return { url: `/scratch/${folder}/load.js`, roughness: files[0].roughness };
+}
+
+/** The tool names its files after the folder, so they are those that the documented lines load. */
+function bakeWithOwnTool({ ownTool: [command, ...flags], ways: [way] }) {
+  const folder = `own/${way.target}`;
+  execFileSync(command, [...flags, path.join(scratch, folder), panoramaOf('smooth')]);
+  writeFileSync(path.join(scratch, folder, 'load.js'), documentedLoader(way, folder));
+  return `/scratch/${folder}/load.js`;
 }
 
 /** Runs in the page. `url` is a loading module, or a panorama for the engine's own loader. */
@@ -129,7 +138,7 @@ for (const engine of engines) {
     test("the picture agrees with the engine's own loader", async (t) => {
       const shots = [MIRROR, GREY_METAL, WHITE_DIFFUSE].flatMap(fromAllSides);
       const ours = await shoot(bake(engine.ways[0], 'smooth').url, shots);
-      const own = await shoot('/scratch/smooth.hdr', shots);
+      const own = await shoot(engine.ownTool ? bakeWithOwnTool(engine) : '/scratch/smooth.hdr', shots);
       const expected = (hit, i) => colourAt(own[i], hit.pixel);
       assertPixels(t, shots, ours, 'sphere', expected, engine.ownLoaderTolerance);
     });

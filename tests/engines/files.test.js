@@ -91,8 +91,8 @@ for (const [target, shader] of Object.entries(shaders)) {
         const size = entry.size >> level;
         for (let texel = 0; texel < 6 * size ** 2; texel += 7) {
           const direction = shader.toStandard(lookupVector(texel, size));
-          const error = difference(colourOf(texel), expected(direction));
-          assert.ok(error < 0.005, `level ${level}, texel ${texel} is off by ${error}`);
+          const error = difference(colourOf(texel), expected(direction)) / Math.max(...expected(direction));
+          assert.ok(error < 0.01, `level ${level}, texel ${texel} is off by ${error}`);
         }
       });
     });

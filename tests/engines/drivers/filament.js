@@ -1,9 +1,11 @@
 /* global Filament */
+import { SphereGeometry } from 'three';
 import { SIZE, createCanvas, topRowFirst } from '../camera.js';
 
 /** A glTF sphere, which needs no compiled material. */
 function sphereModel() {
-  const { vertices, triangles } = new Filament.IcoSphere(5);
+  const { attributes, index } = new SphereGeometry(1, 96, 48);
+  const [vertices, triangles] = [attributes.position.array, index.array];
   const buffer = ({ buffer, byteLength }) => ({
     byteLength,
     uri: `data:application/octet-stream;base64,${new Uint8Array(buffer).toBase64()}`,
