@@ -10,5 +10,7 @@ extern const cli_command convert_command;
 extern const cli_command sh_command;
 extern const cli_command lut_command;
 extern const cli_command info_command;
+extern const cli_command compare_command;
+extern const cli_command view_command;
 
 #endif

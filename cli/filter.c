@@ -1,24 +1,12 @@
 #include "commands.h"
 #include "levels.h"
 
-typedef struct roughness_list {
-    float values[IBL_MAX_LEVELS];
-    size_t count;
-} roughness_list;
-
 typedef struct settings {
     level_file file;
     ibl_lobe lobe;
     uint32_t size;
     roughness_list roughness;
 } settings;
-
-static bool parse_roughness(const cli_option *option, const char *text, void *field)
-{
-    roughness_list *list = field;
-    list->count = cli_parse_numbers(option, text, ',', 1, IBL_MAX_LEVELS, list->values);
-    return list->count != 0;
-}
 
 static cli_exit run(const cli_call *call, void *parsed)
 {
@@ -31,13 +19,6 @@ static cli_exit run(const cli_call *call, void *parsed)
     };
     return write_levels(call, &given->file, filter);
 }
-
-static const cli_choice lobes[] = {
-    {"ggx", IBL_LOBE_GGX},
-    {"charlie", IBL_LOBE_CHARLIE},
-    {"lambert", IBL_LOBE_LAMBERT},
-    {0},
-};
 
 static const cli_option options[] = {
     LEVEL_FILE_OPTIONS,

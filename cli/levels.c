@@ -1,5 +1,19 @@
 #include "levels.h"
 
+const cli_choice lobes[] = {
+    {"ggx", IBL_LOBE_GGX},
+    {"charlie", IBL_LOBE_CHARLIE},
+    {"lambert", IBL_LOBE_LAMBERT},
+    {0},
+};
+
+bool parse_roughness(const cli_option *option, const char *text, void *field)
+{
+    roughness_list *list = field;
+    list->count = cli_parse_numbers(option, text, ',', 1, IBL_MAX_LEVELS, list->values);
+    return list->count != 0;
+}
+
 const cli_choice output_layouts[] = {
     CLI_LAYOUT_CHOICES,
     {"six-files", LAYOUT_SIX_FILES},

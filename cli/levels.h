@@ -7,7 +7,14 @@
 /* A cube with a file for each face. The library does not count this among its layouts. */
 #define LAYOUT_SIX_FILES (-1)
 
-extern const cli_choice output_layouts[];
+extern const cli_choice output_layouts[], lobes[];
+
+typedef struct roughness_list {
+    float values[IBL_MAX_LEVELS];
+    size_t count;
+} roughness_list;
+
+cli_parser parse_roughness; /* roughness_list */
 
 /* Both commands' settings start with this. */
 typedef struct level_file {

@@ -21,6 +21,8 @@ static const cli_command *const commands[] = {
     &render_command,
     &probe_command,
     &info_command,
+    &compare_command,
+    &view_command,
     NULL,
 };
 /* clang-format on */

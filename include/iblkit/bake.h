@@ -32,6 +32,10 @@ IBL_API ibl_frame ibl_target_frame(ibl_target target);
 /* Whether the target's engine can load cubes in this encoding. */
 IBL_API bool ibl_target_loads(ibl_target target, ibl_encoding encoding);
 
+/* The perceptual roughness of each specular level that ibl_bake makes at this size. */
+IBL_API ibl_status ibl_target_levels(ibl_context *context, ibl_target target, uint32_t size,
+                                     float roughness[IBL_MAX_LEVELS], uint32_t *count);
+
 #define IBL_MIN_BAKE_SIZE 16
 #define IBL_MAX_BAKE_SIZE 4096
 

@@ -8,6 +8,7 @@
 #include "environment.h"
 #include "file.h"
 #include "filter.h"
+#include "inspect.h"
 #include "live.h"
 #include "sky.h"
 #include "sun.h"

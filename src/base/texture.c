@@ -50,3 +50,16 @@ void ibl_texture_free(ibl_context *context, ibl_texture *texture)
         ibl_free(context, texture->levels[l].pixels);
     *texture = (ibl_texture){0};
 }
+
+ibl_status ibl_texture_add_cube(ibl_context *context, ibl_texture *cubes, uint32_t size,
+                                float roughness)
+{
+    ibl_texture one;
+    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_CUBE, IBL_ENCODING_RGBA32F, size, size, 1, &one));
+    if (cubes->level_count == 0)
+        *cubes = one;
+    else
+        cubes->levels[cubes->level_count++] = one.levels[0];
+    cubes->levels[cubes->level_count - 1].roughness = roughness;
+    return IBL_OK;
+}

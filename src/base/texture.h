@@ -13,4 +13,8 @@ IBL_INTERNAL ibl_status ibl_texture_alloc(ibl_context *context, ibl_layout layou
                                           ibl_encoding encoding, uint32_t width, uint32_t height,
                                           uint32_t level_count, ibl_texture *texture);
 
+/* Appends an RGBA32F level of any size to a cube, which may start zeroed. */
+ibl_status ibl_texture_add_cube(ibl_context *context, ibl_texture *cubes, uint32_t size,
+                                float roughness);
+
 #endif

@@ -41,6 +41,16 @@ float ibl_atlas_roughness(uint32_t size, uint32_t level)
     return m > SMALLEST_TILE_LOG2 ? exp2f(-0.5f * (float)m) / 1.16f : small[SMALLEST_TILE_LOG2 - m];
 }
 
+static uint32_t atlas_width(uint32_t size)
+{
+    return 3 * IBL_MAX(size, SMALL_BLOCKS * SMALLEST_TILE);
+}
+
+static size_t block_left(uint32_t size, uint32_t level)
+{
+    return (size_t)IBL_MAX(SMALLEST_TILE_LOG2 - block_number(size, level), 0) * 3 * SMALLEST_TILE;
+}
+
 typedef struct layout_job {
     const ibl_planned_file *file;
     const ibl_level *image;
@@ -69,10 +79,8 @@ static ibl_status lay_out_rows(void *data, size_t index, uint32_t worker)
         for (uint32_t i = 0; i < job->file->level_count; i++) {
             const ibl_level_request *level = job->file->levels[i];
             const size_t top = 2 * (size_t)level->grid.width; /* which is also the block's height */
-            const int blocks_to_left = IBL_MAX(SMALLEST_TILE_LOG2 - block_number(size, i), 0);
             if (y >= top && y < 2 * top)
-                copy_block_row(level, (uint32_t)(y - top),
-                               row + 4 * 3 * SMALLEST_TILE * (size_t)blocks_to_left);
+                copy_block_row(level, (uint32_t)(y - top), row + 4 * block_left(size, i));
         }
     }
     return IBL_OK;
@@ -85,9 +93,8 @@ ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, 
                                            file->levels[i]->texels));
     const uint32_t size = file->levels[0]->grid.width;
     ibl_texture atlas;
-    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F,
-                              3 * IBL_MAX(size, SMALL_BLOCKS * SMALLEST_TILE), 4 * size, 1,
-                              &atlas));
+    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, atlas_width(size),
+                              4 * size, 1, &atlas));
     const ibl_loop loop = {lay_out_rows, &(layout_job){file, &atlas.levels[0]},
                            .count = 4 * size / ROWS_PER_TASK};
     const ibl_save_options options = {ibl_container_of_name(file->output->name),
@@ -97,4 +104,34 @@ ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, 
         status = ibl_texture_save_to_buffer(context, &atlas, &options, bytes);
     ibl_texture_free(context, &atlas);
     return status;
+}
+
+static void cut_block(const ibl_level *atlas, size_t left, const ibl_level *cube)
+{
+    const size_t tile = cube->width + 2;
+    float *texel = cube->pixels;
+    for (size_t face = 0; face < 6; face++) {
+        for (size_t y = 1; y < tile - 1; y++) {
+            const size_t start =
+                ((3 - face % 2) * tile + y) * atlas->width + left + face / 2 * tile;
+            for (size_t x = tile - 2; x > 0; x--, texel += 4)
+                memcpy(texel, (const float *)atlas->pixels + 4 * (start + x), TEXEL_SIZE);
+        }
+    }
+}
+
+ibl_status ibl_atlas_levels(ibl_context *context, const ibl_level *atlas, ibl_texture *cubes)
+{
+    const uint32_t size = atlas->height / 4;
+    *cubes = (ibl_texture){0};
+    if (size < IBL_MIN_BAKE_SIZE || size > IBL_MAX_BAKE_SIZE ||
+        (atlas->height & (atlas->height - 1)) || atlas->width != atlas_width(size))
+        return ibl_fail(context, IBL_ERROR_MALFORMED, "%ux%u is not the shape of a three.js atlas",
+                        atlas->width, atlas->height);
+    for (uint32_t l = 0; l < ibl_atlas_block_count(size); l++) {
+        IBL_TRY(ibl_texture_add_cube(context, cubes, ibl_atlas_grid(size, l).width - 2,
+                                     l ? ibl_atlas_roughness(size, l) : 0));
+        cut_block(atlas, block_left(size, l), &cubes->levels[l]);
+    }
+    return IBL_OK;
 }

@@ -14,4 +14,8 @@ float ibl_atlas_roughness(uint32_t size, uint32_t level);
 /* Dims the levels in place where three.js could not hold them. */
 ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, ibl_buffer *bytes);
 
+/* Cuts an RGBA32F atlas into cubes without their borders, each with its roughness. Free them after
+ * a failure too. */
+ibl_status ibl_atlas_levels(ibl_context *context, const ibl_level *atlas, ibl_texture *cubes);
+
 #endif

@@ -78,8 +78,7 @@ static uint32_t count_levels(const ibl_output *output, uint32_t size)
     return count;
 }
 
-/* The inverse of the shader's rule. */
-static float roughness_of(ibl_level_rule rule, uint32_t size, uint32_t level, uint32_t last)
+float ibl_level_roughness(ibl_level_rule rule, uint32_t size, uint32_t level, uint32_t last)
 {
     if (level == 0)
         return 0;
@@ -96,6 +95,20 @@ static float roughness_of(ibl_level_rule rule, uint32_t size, uint32_t level, ui
     default:
         return place;
     }
+}
+
+ibl_status ibl_target_levels(ibl_context *context, ibl_target target, uint32_t size,
+                             float roughness[IBL_MAX_LEVELS], uint32_t *count)
+{
+    const ibl_target_row *row = ibl_target_row_of(target);
+    if (!row)
+        return ibl_fail(context, IBL_ERROR_ARGUMENT, "levels follow the rule of one target");
+    const ibl_bake_options options = with_defaults(&(ibl_bake_options){target, .size = size});
+    IBL_TRY(ibl_check_bake(context, &options));
+    *count = count_levels(row->outputs, options.size);
+    for (uint32_t level = 0; level < *count; level++)
+        roughness[level] = ibl_level_roughness(row->outputs->rule, options.size, level, *count - 1);
+    return IBL_OK;
 }
 
 static const ibl_level_request *request_once(ibl_plan *plan, ibl_level_request wanted)
@@ -132,7 +145,7 @@ static void plan_file(ibl_plan *plan, const ibl_target_row *target, const ibl_ou
     };
     for (uint32_t level = 0; level < file->level_count; level++) {
         const float roughness =
-            diffuse ? 1 : roughness_of(output->rule, size, level, file->level_count - 1);
+            diffuse ? 1 : ibl_level_roughness(output->rule, size, level, file->level_count - 1);
         const ibl_grid grid = output->kind == IBL_OUTPUT_ATLAS
                                   ? ibl_atlas_grid(size, level)
                                   : ibl_grid_of_size(IBL_LAYOUT_CUBE, size >> level);

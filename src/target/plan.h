@@ -34,6 +34,9 @@ void ibl_plan_destroy(ibl_context *context, ibl_plan *plan);
 /* The file's levels as a cube in the standard frame, which borrows the plan's texels. */
 ibl_texture ibl_planned_cube(const ibl_planned_file *file);
 
+/* The inverse of the shader's rule, for a chain from `size` whose last level is `last`. */
+float ibl_level_roughness(ibl_level_rule rule, uint32_t size, uint32_t level, uint32_t last);
+
 ibl_sh ibl_sh_in_frame(const ibl_sh *sh, ibl_frame frame);
 
 #endif

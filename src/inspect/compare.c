@@ -1,0 +1,184 @@
+/* Levels against a reference: a source's exact integral, or other levels. */
+#include "inspect/compare.h"
+
+#include "inspect/alignment.h"
+#include "inspect/level.h"
+#include "inspect/sample.h"
+#include "light/lobe.h"
+
+typedef struct job {
+    ibl_context *context;
+    const ibl_reference *reference;
+    const ibl_compare_options *options;
+    ibl_comparison *comparison;
+    const ibl_texture *measured;
+    ibl_texture aligned; /* takes the place of `measured` on request */
+    /* The reference on each level's grid, and last on the small cube that alignment is found on. */
+    ibl_level_request wanted[IBL_MAX_LEVELS + 1];
+    ibl_error_map maps[IBL_MAX_LEVELS];
+} job;
+
+static ibl_status allocate_texels(ibl_context *context, const ibl_grid *grid, float **texels)
+{
+    *texels = ibl_alloc(context, ibl_grid_texels(grid), 4 * sizeof **texels);
+    return *texels ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+/* The level that request `l` is of. */
+static uint32_t level_of_request(const job *j, uint32_t l)
+{
+    return l < j->comparison->level_count ? l : 0;
+}
+
+static ibl_status compute_reference(job *j)
+{
+    const uint32_t count = j->comparison->level_count;
+    for (uint32_t l = 0; l <= count; l++) {
+        j->wanted[l] = (ibl_level_request){
+            .lobe = j->comparison->lobe,
+            .roughness = j->measured->levels[level_of_request(j, l)].roughness,
+            .grid = l < count ? ibl_grid_of_level(j->measured, l)
+                              : ibl_grid_of_size(IBL_LAYOUT_CUBE, IBL_ALIGNMENT_SIZE),
+        };
+        IBL_TRY(allocate_texels(j->context, &j->wanted[l].grid, &j->wanted[l].texels));
+    }
+    ibl_summary *summary = &j->comparison->reference;
+    if (j->reference->source)
+        IBL_TRY(
+            ibl_compute_levels(j->context, j->reference->source, j->wanted, count + 1, summary));
+    for (uint32_t l = 0; l <= count && !j->reference->source; l++)
+        IBL_TRY(ibl_resample_level(j->context, j->reference->levels, level_of_request(j, l),
+                                   &j->options->environment, &j->wanted[l].grid,
+                                   j->wanted[l].texels, summary));
+    return IBL_OK;
+}
+
+static ibl_status check_alignment(job *j)
+{
+    const ibl_level_request *wanted = &j->wanted[j->comparison->level_count];
+    float *got = NULL;
+    IBL_TRY(allocate_texels(j->context, &wanted->grid, &got));
+    const ibl_status status =
+        ibl_resample_level(j->context, j->measured, 0, NULL, &wanted->grid, got, NULL);
+    if (status == IBL_OK)
+        ibl_find_misalignment(wanted->texels, got, j->comparison);
+    ibl_free(j->context, got);
+    if (status != IBL_OK || !j->options->align || !j->comparison->misalignment[0])
+        return status;
+    if (j->measured->layout != IBL_LAYOUT_CUBE)
+        return ibl_fail(j->context, IBL_ERROR_UNSUPPORTED,
+                        "the sides differ by %s, but only a cube can be aligned",
+                        j->comparison->misalignment);
+    IBL_TRY(ibl_texture_decode(j->context, j->measured, j->comparison->frame, &j->aligned));
+    j->measured = &j->aligned;
+    return IBL_OK;
+}
+
+static bool is_sampled(const job *j, uint32_t l)
+{
+    return j->reference->source && !ibl_is_unfiltered(&j->wanted[l]);
+}
+
+static ibl_status map_errors(job *j)
+{
+    const float *mean = j->comparison->reference.mean;
+    ibl_sampled_level sampled[IBL_MAX_LEVELS];
+    size_t sampled_count = 0;
+    for (uint32_t l = 0; l < j->comparison->level_count; l++) {
+        const ibl_level_request *wanted = &j->wanted[l];
+        const float *got = j->measured->levels[l].pixels;
+        ibl_error_map *map = &j->maps[l];
+        map->cells = is_sampled(j, l) ? ibl_sample_cells(&wanted->grid, &j->reference->source->grid,
+                                                         j->options->samples)
+                                      : wanted->grid;
+        map->errors = ibl_alloc(j->context, ibl_grid_texels(&map->cells), sizeof *map->errors);
+        if (!map->errors)
+            return IBL_ERROR_MEMORY;
+        if (is_sampled(j, l))
+            sampled[sampled_count++] =
+                (ibl_sampled_level){wanted, got, map, &j->comparison->levels[l]};
+        else
+            for (size_t i = 0; i < ibl_grid_texels(&map->cells); i++)
+                map->errors[i] = ibl_error_between(got + 4 * i, wanted->texels + 4 * i, mean);
+    }
+    if (sampled_count == 0)
+        return IBL_OK;
+    return ibl_measure_samples(j->context, j->reference->source, mean, sampled, sampled_count);
+}
+
+/* Over every texel. The reference is taken on the same grid, because a few texel centres cannot
+ * hold a source's whole energy however right they are. */
+static double energy_ratio(const ibl_level_request *wanted, const float *got)
+{
+    const ibl_grid *grid = &wanted->grid;
+    const size_t face_texels = (size_t)grid->width * grid->height;
+    double sums[2] = {0};
+    for (size_t i = 0; i < face_texels; i++) {
+        const double weight =
+            ibl_grid_solid_angle(grid, (uint32_t)(i % grid->width), (uint32_t)(i / grid->width));
+        for (uint32_t face = 0; face < ibl_grid_faces(grid); face++)
+            for (int side = 0; side < 2; side++) {
+                const float *rgb = (side ? wanted->texels : got) + 4 * (face * face_texels + i);
+                sums[side] += weight * ibl_luminance(rgb[0], rgb[1], rgb[2]);
+            }
+    }
+    return sums[0] == sums[1] ? 1 : sums[0] / sums[1];
+}
+
+static ibl_status run(job *j)
+{
+    IBL_TRY(compute_reference(j));
+    IBL_TRY(check_alignment(j));
+    IBL_TRY(map_errors(j));
+    for (uint32_t l = 0; l < j->comparison->level_count; l++) {
+        const ibl_texture *other = j->reference->source ? j->measured : j->reference->levels;
+        ibl_level_error *level = &j->comparison->levels[l];
+        level->size = j->wanted[l].grid.height;
+        level->texels = ibl_grid_texels(&j->wanted[l].grid);
+        level->roughness = j->measured->levels[l].roughness;
+        level->reference_roughness = other->levels[l].roughness;
+        level->energy = energy_ratio(&j->wanted[l], j->measured->levels[l].pixels);
+        ibl_summarize_errors(&j->maps[l], level);
+    }
+    if (!j->options->heat_map)
+        return IBL_OK;
+    return ibl_draw_heat_map(j->context, j->maps, j->comparison->level_count,
+                             &j->comparison->heat_map);
+}
+
+ibl_status ibl_compare_levels(ibl_context *context, const ibl_reference *reference,
+                              const ibl_texture *measured, ibl_lobe lobe,
+                              const ibl_compare_options *options, ibl_comparison *comparison)
+{
+    *comparison = (ibl_comparison){
+        .is_exact = reference->source != NULL,
+        .lobe = lobe,
+        .level_count = reference->source
+                           ? measured->level_count
+                           : IBL_MIN(measured->level_count, reference->levels->level_count),
+    };
+    job j = {context, reference, options, comparison, .measured = measured};
+    const ibl_status status = run(&j);
+    for (size_t l = 0; l < IBL_COUNT(j.wanted); l++)
+        ibl_free(context, j.wanted[l].texels);
+    for (size_t l = 0; l < IBL_COUNT(j.maps); l++)
+        ibl_free(context, j.maps[l].errors);
+    ibl_texture_free(context, &j.aligned);
+    return status;
+}
+
+ibl_status ibl_compare(ibl_context *context, const ibl_environment *source,
+                       const ibl_texture *levels, const ibl_compare_options *options,
+                       ibl_comparison *comparison)
+{
+    const ibl_compare_options given = options ? *options : (ibl_compare_options){0};
+    ibl_texture decoded;
+    *comparison = (ibl_comparison){0};
+    uint64_t replaced = 0;
+    IBL_TRY(ibl_decode_levels(context, levels, (ibl_frame){0}, &decoded, &replaced));
+    const ibl_status status = ibl_compare_levels(context, &(ibl_reference){.source = source},
+                                                 &decoded, given.meaning.lobe, &given, comparison);
+    comparison->replaced = replaced;
+    ibl_texture_free(context, &decoded);
+    return status;
+}
