@@ -4,6 +4,7 @@ endif()
 
 iblkit_sources(iblkit_scene
   accessor.c
+  archive.c
   arena.c
   basis/basis.c
   basis/etc1s.c
@@ -42,6 +43,6 @@ iblkit_sources(iblkit_scene
 
 find_package(simdjson REQUIRED)
 iblkit_link(iblkit_scene simdjson::simdjson meshoptimizer m)
-iblkit_link_packages(iblkit_scene draco jansson)
+iblkit_link_packages(iblkit_scene draco jansson libzip)
 # The model's matrices are plain float arrays.
 target_compile_definitions(iblkit_scene_objects PRIVATE CGLM_ALL_UNALIGNED)

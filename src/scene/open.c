@@ -59,9 +59,10 @@ static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *docu
     const size_t head_size = (size_t)IBL_MIN(builder->input->size, IBL_SCENE_HEAD_SIZE);
     if (head_size)
         IBL_TRY(ibl_input_read(context, builder->input, 0, head_size, builder->head));
-    if (starts_like_json(builder))
+    const bool is_dot_splat = ibl_is_surely_dot_splat(builder);
+    if (!is_dot_splat && starts_like_json(builder))
         IBL_TRY(parse_json(builder, document));
-    const ibl_scene_format *format = find_format(builder);
+    const ibl_scene_format *format = is_dot_splat ? &ibl_dot_splat_format : find_format(builder);
     if (format) {
         builder->scene->metadata.format = format->name;
         IBL_TRY(format->load(builder));

@@ -12,5 +12,5 @@ if(IBLKIT_SCENES)
     ../render/splat_blend_kernel.c
     ../render/splat_project.c
     ../render/splats.c)
-  iblkit_link_packages(iblkit_scene libdeflate libzip libzstd zlib)
+  iblkit_link_packages(iblkit_scene libdeflate libzstd zlib)
 endif()

@@ -146,6 +146,7 @@ ibl_status ibl_load_compressed_ply(ibl_scene_builder *builder, const ibl_ply *pl
     packed_tables tables = {ply, chunks, vertices, ibl_ply_find_element(ply, "sh"),
                             .range_count = has_colors ? RANGE_COUNT : COLOR_RANGE};
     ibl_splat_source source = {.count = vertices->row_count,
+                               .antialiased = ply->antialiased,
                                .axes = IBL_SPLAT_AXES_OF_TRAINING,
                                .stored_size = builder->input->size,
                                .scratch_size = ibl_ply_float_room(chunks) +

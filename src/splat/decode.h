@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define IBL_SPLAT_BLOCK 1024
+#define IBL_HIGHEST_STORED_DEGREE 4
 
 /* Where a file's axes point; with no flag, as glTF's: left, up and forward. */
 typedef enum ibl_splat_axes {

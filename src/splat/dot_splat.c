@@ -30,11 +30,14 @@ static bool is_plausible(const record *splat)
     return plausible;
 }
 
-static bool recognizes(const ibl_scene_builder *builder)
+static bool has_extension(const ibl_scene_builder *builder)
 {
     const char *extension = builder->path ? strrchr(builder->path, '.') : NULL;
-    if (extension && strcasecmp(extension, ".splat") == 0)
-        return true;
+    return extension && strcasecmp(extension, ".splat") == 0;
+}
+
+static bool starts_plausibly(const ibl_scene_builder *builder)
+{
     record records[IBL_SCENE_HEAD_SIZE / sizeof(record)];
     memcpy(records, builder->head, sizeof records);
     const uint64_t count = IBL_MIN(builder->input->size / sizeof(record), IBL_COUNT(records));
@@ -42,6 +45,16 @@ static bool recognizes(const ibl_scene_builder *builder)
         if (!is_plausible(&records[i]))
             return false;
     return count > 0;
+}
+
+static bool recognizes(const ibl_scene_builder *builder)
+{
+    return has_extension(builder) || starts_plausibly(builder);
+}
+
+bool ibl_is_surely_dot_splat(const ibl_scene_builder *builder)
+{
+    return has_extension(builder) && starts_plausibly(builder);
 }
 
 static ibl_status unpack(ibl_context *context, const void *input, uint32_t first,

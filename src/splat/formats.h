@@ -9,4 +9,7 @@ extern const ibl_scene_format ibl_sog_format;
 /* Has no signature, so it is tried last. */
 extern const ibl_scene_format ibl_dot_splat_format;
 
+/* By name and by content. It starts with a position, whose bytes may spell any signature. */
+bool ibl_is_surely_dot_splat(const ibl_scene_builder *builder);
+
 #endif

@@ -6,18 +6,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#define HIGHEST_STORED_DEGREE 4
-
-enum { POSITION = 0, COLOR = 3, OPACITY = 6, ROTATION = 7, SCALE = 11, FIELD_COUNT = 14 };
+enum { POSITION = 0, COLOR = 3, ROTATION = 6, SCALE = 10, OPACITY = 13, FIELD_COUNT = 14 };
 
 static const char *const field_names[FIELD_COUNT] = {
-    "x",     "y",     "z",     "f_dc_0", "f_dc_1",  "f_dc_2",  "opacity",
-    "rot_1", "rot_2", "rot_3", "rot_0",  "scale_0", "scale_1", "scale_2"};
+    "x",     "y",     "z",     "f_dc_0",  "f_dc_1",  "f_dc_2",  "rot_1",
+    "rot_2", "rot_3", "rot_0", "scale_0", "scale_1", "scale_2", "opacity"};
 
 typedef struct splat_table {
     const ibl_ply *ply;
     const ibl_ply_element *vertices;
     int fields[FIELD_COUNT], sh[3 * IBL_SPLAT_HARMONICS]; /* columns */
+    bool has_logits; /* otherwise opacities are stored as they are, and may pass 1 */
 } splat_table;
 
 static int find_harmonic(const ibl_ply_element *element, uint32_t index)
@@ -34,7 +33,7 @@ ibl_status ibl_ply_find_harmonics(ibl_context *context, const ibl_ply_element *e
     while (find_harmonic(element, stored) >= 0)
         stored++;
     *degree = 0;
-    while (*degree < HIGHEST_STORED_DEGREE && 3 * ibl_sh_count_of_degree(*degree) < stored)
+    while (*degree < IBL_HIGHEST_STORED_DEGREE && 3 * ibl_sh_count_of_degree(*degree) < stored)
         ++*degree;
     const uint32_t per_channel = ibl_sh_count_of_degree(*degree);
     if (stored != 3 * per_channel)
@@ -62,7 +61,9 @@ static ibl_status unpack(ibl_context *context, const void *file, uint32_t first,
             block->scales[i][k] = fields[SCALE + k] < 0 ? 0 : expf(row[fields[SCALE + k]]);
             block->colors[i][k] = ibl_splat_base_color(row[fields[COLOR + k]]);
         }
-        block->colors[i][3] = ibl_sigmoid(row[fields[OPACITY]]);
+        const float opacity = row[fields[OPACITY]];
+        block->colors[i][3] =
+            table->has_logits ? ibl_sigmoid(opacity) : fminf(fmaxf(opacity, 0), 1);
         for (int k = 0; k < 4; k++)
             block->rotations[i][k] = row[fields[ROTATION + k]];
         for (uint32_t k = 0; k < sh_floats; k++)
@@ -83,15 +84,20 @@ static ibl_status load_vertices(ibl_scene_builder *builder, const ibl_ply *ply)
 
     splat_table table = {.ply = ply, .vertices = vertices};
     ibl_splat_source source = {.count = vertices->row_count,
+                               .antialiased = ply->antialiased,
                                .axes = IBL_SPLAT_AXES_OF_TRAINING,
                                .stored_size = builder->input->size,
                                .scratch_size = IBL_SPLAT_BLOCK * ibl_ply_float_room(vertices),
                                .unpack = unpack,
                                .file = &table};
     /* 2D Gaussian Splatting trains discs, which have no third scale. */
-    const int last = FIELD_COUNT - 1;
-    IBL_TRY(ibl_ply_require_properties(context, vertices, field_names, last, table.fields));
-    table.fields[last] = ibl_ply_find_property(vertices, field_names[last]);
+    IBL_TRY(ibl_ply_require_properties(context, vertices, field_names, SCALE + 2, table.fields));
+    table.fields[SCALE + 2] = ibl_ply_find_property(vertices, field_names[SCALE + 2]);
+    table.fields[OPACITY] = ibl_ply_find_property(vertices, "opacity_linear");
+    table.has_logits = table.fields[OPACITY] < 0;
+    if (table.has_logits)
+        IBL_TRY(ibl_ply_require_properties(context, vertices, field_names + OPACITY, 1,
+                                           table.fields + OPACITY));
     IBL_TRY(ibl_ply_find_harmonics(context, vertices, &source.sh_degree, table.sh));
     return ibl_scene_add_splats(builder, &source);
 }

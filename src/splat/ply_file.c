@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define SPACES " \t\r"
 
@@ -86,6 +87,14 @@ static ibl_status add_property(ibl_context *context, ibl_ply *ply, const char *t
                     name, type_name);
 }
 
+/* As Brush and Postshot put it. */
+static bool says_antialiased(header_line comment)
+{
+    return strcasecmp(comment.first, "postshot.anti_aliasing=1") == 0 ||
+           (strcasecmp(comment.first, "SplatRenderMode:") == 0 &&
+            strcasecmp(comment.second, "mip") == 0);
+}
+
 static ibl_status parse_header(ibl_context *context, ibl_ply *ply, uint64_t *size)
 {
     for (char *text = ply->header, *end; (end = strchr(text, '\n')); text = end + 1) {
@@ -93,6 +102,8 @@ static ibl_status parse_header(ibl_context *context, ibl_ply *ply, uint64_t *siz
         const header_line line = split_line(text);
         if (strcmp(line.keyword, "format") == 0 && ply->element_count == 0)
             IBL_TRY(set_encoding(context, ply, line.first));
+        if (strcmp(line.keyword, "comment") == 0)
+            ply->antialiased |= says_antialiased(line);
         if (strcmp(line.keyword, "element") == 0)
             IBL_TRY(add_element(context, ply, line.first, line.second));
         if (strcmp(line.keyword, "property") == 0)

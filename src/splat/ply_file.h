@@ -42,6 +42,7 @@ typedef struct ibl_ply_element {
 typedef struct ibl_ply {
     ibl_input rows; /* a view of the file; for text, its numbers as floats */
     ibl_ply_encoding encoding;
+    bool antialiased; /* as a comment says */
     ibl_ply_element elements[IBL_PLY_MAX_ELEMENTS];
     ibl_ply_property properties[IBL_PLY_MAX_PROPERTIES];
     uint32_t element_count, property_count;

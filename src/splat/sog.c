@@ -1,5 +1,6 @@
 /* PlayCanvas's SOG: lossless WebP images with a texel for each splat, and a meta.json that says
- * what their bytes stand for. Version 1 gives ranges, and version 2 codebooks. */
+ * what their bytes stand for. Version 1 gives ranges, and later ones codebooks. Version 3 also
+ * codes rotations and opacities anew. */
 #include "base/parallel.h"
 #include "format/picture.h"
 #include "splat/decode.h"
@@ -9,8 +10,9 @@
 #include <inttypes.h>
 
 #define PALETTE_COLUMNS 64 /* entries in a row of its image */
-#define LARGEST_PALETTE 65536
+#define LARGEST_PALETTE (1U << 18)
 #define FIRST_ROTATION_TAG 252
+#define OPAQUE_BYTE 204 /* in version 3 */
 
 enum { LOW_MEANS, HIGH_MEANS, ROTATIONS, SCALES, COLORS, PALETTE, LABELS, IMAGE_COUNT };
 
@@ -34,15 +36,39 @@ typedef struct sog {
 
 static void unpack_harmonics(const sog *file, const uint8_t *label, float (*sh)[3], uint32_t count)
 {
-    const uint32_t entry = label[0] | (uint32_t)label[1] << 8;
+    const uint32_t entry = label[0] | label[1] << 8 | (file->version == 3 ? label[2] << 16 : 0);
     if (entry >= file->palette_count) {
         memset(sh, 0, count * sizeof *sh);
         return;
     }
-    const uint8_t *texel = file->images[PALETTE].picture.pixels + (size_t)entry * count * 4;
+    const size_t stored_count = ibl_sh_count_of_degree(file->source.sh_degree);
+    const uint8_t *texel = file->images[PALETTE].picture.pixels + entry * stored_count * 4;
     for (uint32_t k = 0; k < count; k++, texel += 4)
         for (int channel = 0; channel < 3; channel++)
             sh[k][channel] = file->harmonics[texel[channel]];
+}
+
+static void unpack_smallest_three(const uint8_t *texel, float rotation[4])
+{
+    const bool tagged = texel[3] >= FIRST_ROTATION_TAG; /* otherwise it is not turned */
+    float smaller[3];
+    for (int k = 0; k < 3; k++)
+        smaller[k] = tagged ? ((float)texel[k] - 127.5f) * (float)(M_SQRT2 / 255) : 0;
+    ibl_complete_wxyz(smaller, tagged ? texel[3] - FIRST_ROTATION_TAG : 0, rotation);
+}
+
+/* The axis times half the angle, which is at most a quarter turn. */
+static void unpack_exponential_map(const uint8_t *texel, float rotation[4])
+{
+    float squared = 0;
+    for (int k = 0; k < 3; k++) {
+        rotation[k] = (float)(texel[k] - 128) * (float)(IBL_PI / 2 / 127);
+        squared += rotation[k] * rotation[k];
+    }
+    const float half_angle = sqrtf(squared), sine = sinf(half_angle);
+    rotation[3] = cosf(half_angle);
+    for (int k = 0; k < 3 && squared > 0; k++)
+        rotation[k] *= sine / half_angle;
 }
 
 static ibl_status unpack(ibl_context *context, const void *data, uint32_t first,
@@ -54,22 +80,19 @@ static ibl_status unpack(ibl_context *context, const void *data, uint32_t first,
     const uint32_t sh_count = ibl_splats_sh_count(block);
     for (uint32_t i = 0; i < block->count; i++) {
 #define TEXEL(image) (file->images[image].picture.pixels + 4 * (size_t)(first + i))
-        float smaller[3];
         for (int k = 0; k < 3; k++) {
             /* A position x is stored as sign(x) log(1 + |x|). */
             const float fraction = (float)(TEXEL(LOW_MEANS)[k] | TEXEL(HIGH_MEANS)[k] << 8) / 65535;
             const float mean = file->mean_min[k] * (1 - fraction) + file->mean_max[k] * fraction;
             block->positions[i][k] = copysignf(expf(fabsf(mean)) - 1, mean);
             block->scales[i][k] = file->scales[k][TEXEL(SCALES)[k]];
-            smaller[k] = ((float)TEXEL(ROTATIONS)[k] - 127.5f) * (float)(M_SQRT2 / 255);
         }
         for (int k = 0; k < 4; k++)
             block->colors[i][k] = file->colors[k][TEXEL(COLORS)[k]];
-        const unsigned tag = TEXEL(ROTATIONS)[3];
-        if (tag >= FIRST_ROTATION_TAG)
-            ibl_complete_wxyz(smaller, tag - FIRST_ROTATION_TAG, block->rotations[i]);
+        if (file->version == 3)
+            unpack_exponential_map(TEXEL(ROTATIONS), block->rotations[i]);
         else
-            ibl_complete_wxyz((float[3]){0}, 0, block->rotations[i]);
+            unpack_smallest_three(TEXEL(ROTATIONS), block->rotations[i]);
         if (sh_count)
             unpack_harmonics(file, TEXEL(LABELS), block->sh + (size_t)i * sh_count, sh_count);
 #undef TEXEL
@@ -95,8 +118,7 @@ static void read_codebook(const ibl_json *attribute, float table[256])
 {
     const ibl_json codebook = ibl_json_require(attribute, "codebook");
     memset(table, 0, 256 * sizeof *table);
-    IBL_JSON_EACH(entry, &codebook)
-    {
+    IBL_JSON_EACH (entry, &codebook) {
         if (entry.index < 256)
             table[entry.index] = ibl_json_float(&entry, NULL, NAN);
     }
@@ -114,7 +136,7 @@ static void read_tables(const sog *file, const ibl_json *attribute, float (*tabl
     for (size_t k = 0; k < channels; k++) {
         for (int byte = 0; byte < 256; byte++)
             tables[k][byte] = min[k] + (max[k] - min[k]) * (float)byte / 255;
-        if (file->version == 2)
+        if (file->version > 1)
             read_codebook(attribute, tables[k]);
     }
 }
@@ -125,8 +147,7 @@ static ibl_json read_attribute(sog *file, const ibl_json *meta, const char *key,
     const ibl_json names = ibl_json_require(&attribute, "files");
     if (ibl_json_count(&names) != file_count)
         ibl_json_fail(&names, IBL_ERROR_MALFORMED, "must name %zu", file_count);
-    IBL_JSON_EACH(name, &names)
-    {
+    IBL_JSON_EACH (name, &names) {
         file->images[file->image_count++].name = ibl_json_string(&name, NULL, "");
     }
     return attribute;
@@ -137,24 +158,35 @@ static uint64_t read_count(const sog *file, const ibl_json *meta, const ibl_json
     const ibl_json count =
         file->version == 1 ? ibl_json_require(means, "shape") : ibl_json_require(meta, "count");
     uint32_t shape[2] = {0};
-    if (file->version == 2)
+    if (file->version > 1)
         return ibl_json_whole(&count, NULL, UINT32_MAX, 0);
     ibl_json_uint32s(&count, NULL, shape, 2);
     return shape[0];
 }
 
+static float opacity_of(const sog *file, int byte)
+{
+    if (file->version == 1)
+        return ibl_sigmoid(file->colors[3][byte]);
+    if (file->version == 2)
+        return (float)byte / 255;
+    const float root = (float)IBL_MIN(byte, OPAQUE_BYTE) / OPAQUE_BYTE;
+    return root * root;
+}
+
 static ibl_status read_meta(sog *file, const ibl_json *meta)
 {
     file->version = ibl_json_whole(meta, "version", UINT32_MAX, 1);
-    if (file->version != 1 && file->version != 2)
+    if (file->version < 1 || file->version > 3)
         return ibl_json_fail(meta, IBL_ERROR_UNSUPPORTED,
-                             "SOG version %" PRIu64 " is not read; 1 and 2 are", file->version);
+                             "SOG version %" PRIu64 " is not read; 1 to 3 are", file->version);
     const ibl_json means = read_attribute(file, meta, "means", 2);
     (void)read_attribute(file, meta, "quats", 1);
     const ibl_json scales = read_attribute(file, meta, "scales", 1);
     const ibl_json colors = read_attribute(file, meta, "sh0", 1);
     file->source.count = read_count(file, meta, &means);
-    file->source.antialiased = ibl_json_bool(meta, "antialias", false);
+    file->source.antialiased = ibl_json_bool(meta, "antialias", false) ||
+                               strcmp(ibl_json_string(meta, "model", ""), "antialiased") == 0;
     read_range(&means, file->mean_min, file->mean_max, 3);
     read_tables(file, &scales, file->scales, 3);
     read_tables(file, &colors, file->colors, 4);
@@ -163,8 +195,7 @@ static ibl_status read_meta(sog *file, const ibl_json *meta)
             file->scales[k][byte] = expf(file->scales[k][byte]);
             file->colors[k][byte] = ibl_splat_base_color(file->colors[k][byte]);
         }
-        float *opacity = &file->colors[3][byte];
-        *opacity = file->version == 1 ? ibl_sigmoid(*opacity) : (float)byte / 255;
+        file->colors[3][byte] = opacity_of(file, byte);
     }
     if (ibl_json_has(meta, "shN")) {
         const ibl_json harmonics = read_attribute(file, meta, "shN", 2);
@@ -178,7 +209,7 @@ static ibl_status read_meta(sog *file, const ibl_json *meta)
 /* The palette's width gives the degree, which not every meta.json states. */
 static ibl_status measure_palette(sog *file, const ibl_picture *picture)
 {
-    for (uint32_t degree = 1; degree <= IBL_MAX_SPLAT_SH_DEGREE; degree++)
+    for (uint32_t degree = 1; degree <= IBL_HIGHEST_STORED_DEGREE; degree++)
         if (picture->width == PALETTE_COLUMNS * ibl_sh_count_of_degree(degree))
             file->source.sh_degree = degree;
     if (!file->source.sh_degree || picture->height > LARGEST_PALETTE / PALETTE_COLUMNS)

@@ -1,11 +1,8 @@
 #include "splat/sog_files.h"
 
-#include "splat/decode.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <zip.h>
 
 /* The images are compressed already, so an honest archive hardly shrinks them. */
 #define GREATEST_RATIO 8
@@ -14,53 +11,16 @@
 
 bool ibl_is_zip(const ibl_scene_builder *builder)
 {
-    return memcmp(builder->head, "PK\3\4", 4) == 0;
-}
-
-static bool leaves_archive(const char *name)
-{
-    if (strspn(name, "/\\") || strchr(name, ':'))
-        return true;
-    for (; *name; name += strspn(name, "/\\")) {
-        const size_t length = strcspn(name, "/\\");
-        if (length == 2 && memcmp(name, "..", 2) == 0)
-            return true;
-        name += length;
-    }
-    return false;
-}
-
-static ibl_status open_archive(ibl_context *context, ibl_sog_files *files)
-{
-    IBL_TRY(ibl_input_load(context, &files->zipped));
-    zip_error_t error;
-    zip_error_init(&error);
-    zip_source_t *source =
-        zip_source_buffer_create(files->zipped.bytes, files->zipped.size, 0, &error);
-    files->archive = source ? zip_open_from_source(source, ZIP_RDONLY, &error) : NULL;
-    if (!files->archive) {
-        zip_source_free(source);
-        ibl_set_message(context, "the zip archive is truncated or damaged (%s)",
-                        zip_error_strerror(&error));
-    }
-    zip_error_fini(&error);
-    return files->archive ? IBL_OK : IBL_ERROR_MALFORMED;
+    return memcmp(builder->head, IBL_ZIP_SIGNATURE, 4) == 0;
 }
 
 ibl_status ibl_sog_files_open(ibl_scene_builder *builder, ibl_sog_files *files)
 {
     ibl_context *context = builder->context;
-    *files =
-        (ibl_sog_files){builder, builder->input->size, .zipped = ibl_input_view(builder->input)};
+    *files = (ibl_sog_files){builder, .stored_size = builder->input->size};
     if (!ibl_is_zip(builder))
         return IBL_OK;
-    IBL_TRY(open_archive(context, files));
-    const zip_int64_t count = zip_get_num_entries(files->archive, 0);
-    for (zip_int64_t i = 0; i < count; i++) {
-        const char *name = zip_get_name(files->archive, (zip_uint64_t)i, 0);
-        if (name && leaves_archive(name))
-            return ibl_fail(context, IBL_ERROR_MALFORMED, "the entry %s leaves the archive", name);
-    }
+    IBL_TRY(ibl_archive_open(context, builder->input, &files->archive));
     /* People also zip the folder itself. */
     zip_int64_t meta = zip_name_locate(files->archive, IBL_SOG_META, 0);
     if (meta < 0)
@@ -76,7 +36,6 @@ ibl_status ibl_sog_files_open(ibl_scene_builder *builder, ibl_sog_files *files)
 void ibl_sog_files_close(ibl_sog_files *files)
 {
     zip_discard(files->archive);
-    ibl_free(files->builder->context, files->zipped.owned);
 }
 
 static ibl_status inflate_entry(const ibl_sog_files *files, const zip_stat_t *facts, void *bytes)
@@ -98,7 +57,7 @@ static ibl_status inflate_entry(const ibl_sog_files *files, const zip_stat_t *fa
 static ibl_status read_entry(const ibl_sog_files *files, const char *name, ibl_input *file)
 {
     ibl_context *context = files->builder->context;
-    if (leaves_archive(name))
+    if (ibl_leaves_archive(name))
         return ibl_fail(context, IBL_ERROR_MALFORMED, "the name leaves the archive");
     char path[1024];
     const int folder_length = (int)(strlen(files->meta_name) - strlen(IBL_SOG_META));

@@ -2,6 +2,7 @@
 #ifndef IBL_SPLAT_SOG_FILES_H
 #define IBL_SPLAT_SOG_FILES_H
 
+#include "scene/archive.h"
 #include "scene/builder.h"
 
 #define IBL_SOG_META "meta.json"
@@ -9,8 +10,7 @@
 typedef struct ibl_sog_files {
     ibl_scene_builder *builder;
     uint64_t stored_size; /* of the archive, or of the files read so far */
-    ibl_input zipped;
-    struct zip *archive;
+    zip_t *archive;
     const char *meta_name; /* in the archive; the other files lie beside it */
 } ibl_sog_files;
 

@@ -14,7 +14,6 @@
 #define GZIP_MAGIC "\x1f\x8b\x08"
 #define HEADER_SIZE 16
 #define VERSION_4_HEADER_SIZE 32
-#define HIGHEST_STORED_DEGREE 4
 #define FLAG_ANTIALIASED 1
 #define FLAG_EXTENSIONS 2
 #define EXTENSION_ROOM ((size_t)1 << 20)
@@ -111,7 +110,7 @@ static ibl_status read_header(spz_file *file, ibl_reader *header, bool gzipped)
     if (file->version < 4 && !gzipped)
         return ibl_fail(file->context, IBL_ERROR_MALFORMED, "SPZ version %u must be gzipped",
                         file->version);
-    if (source->sh_degree > HIGHEST_STORED_DEGREE || file->fraction_bits > 24)
+    if (source->sh_degree > IBL_HIGHEST_STORED_DEGREE || file->fraction_bits > 24)
         return ibl_fail(file->context, IBL_ERROR_MALFORMED,
                         "the SPZ header is damaged: degree %u, with %u fractional bits",
                         source->sh_degree, file->fraction_bits);

@@ -1,5 +1,6 @@
 #include "usd/usd.h"
 
+#include "scene/archive.h"
 #include "usd/stream_format.h"
 
 #include <strings.h>
@@ -13,8 +14,24 @@ static bool is_package(ibl_span head)
     char name[IBL_SCENE_HEAD_SIZE] = {0};
     ibl_read_into(&entry, name, IBL_MIN(name_size, ibl_reader_left(&entry)));
     const char *extension = strrchr(name, '.');
-    return ibl_starts_with(head, "PK\3\4", 4) && extension &&
+    return ibl_starts_with(head, IBL_ZIP_SIGNATURE, 4) && extension &&
            strncasecmp(extension, ".usd", 4) == 0;
+}
+
+/* OpenUSD would read a damaged package in part, and take a compressed texture for a missing one. */
+static ibl_status check_package(const ibl_scene_builder *builder)
+{
+    zip_t *archive = NULL;
+    ibl_status status = ibl_archive_open(builder->context, builder->input, &archive);
+    zip_stat_t entry;
+    for (zip_uint64_t i = 0; status == IBL_OK && zip_stat_index(archive, i, 0, &entry) == 0; i++)
+        if (entry.comp_method != ZIP_CM_STORE && entry.size)
+            status = ibl_fail(builder->context, IBL_ERROR_MALFORMED,
+                              "the entry %s is compressed, which a usdz may not be; unzip it, and "
+                              "open its first layer",
+                              entry.name);
+    zip_discard(archive);
+    return status;
 }
 
 static const char *extension_by_content(const ibl_scene_builder *builder)
@@ -49,6 +66,8 @@ static ibl_status read_stream(const ibl_scene_builder *builder, ibl_buffer *stre
 
 static ibl_status load(ibl_scene_builder *builder)
 {
+    if (is_package((ibl_span){builder->head, sizeof builder->head}))
+        IBL_TRY(check_package(builder));
     ibl_buffer stream = {0};
     const ibl_status status =
         is_stream(builder) ? read_stream(builder, &stream)
