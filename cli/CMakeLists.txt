@@ -15,13 +15,10 @@ add_executable(iblkit_command ${sources})
 set_target_properties(iblkit_command PROPERTIES OUTPUT_NAME iblkit)
 target_link_libraries(iblkit_command PRIVATE cli_framework iblkit_static Threads::Threads)
 add_dependencies(commands iblkit_command)
-<<<<<<< Updated upstream
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IBLKIT_SANITIZE)
   target_link_libraries(iblkit_command PRIVATE iblkit_late_codecs)
   add_dependencies(iblkit_command iblkit)
   set_target_properties(iblkit_command PROPERTIES BUILD_RPATH "$ORIGIN;${PROJECT_BINARY_DIR}")
 endif()
-=======
 
 add_subdirectory(scene)
->>>>>>> Stashed changes
