@@ -18,8 +18,9 @@
 typedef enum facing {
     FACING_UPRIGHT, /* anticlockwise in the picture, where v runs down */
     FACING_MIRRORED,
-    FACING_ANY,      /* no area in UV space: joins the first fan that reaches it */
-    FACING_COLLAPSED /* two corners in one place: joins no fan */
+    FACING_ANY,       /* no area in UV space: joins the first fan that reaches it */
+    FACING_COLLAPSED, /* two corners in one place: joins no fan */
+    FACING_ADOPTED    /* added to the facing that a fan gave it; it still starts none */
 } facing;
 
 typedef struct corner {
@@ -210,8 +211,8 @@ static void build_fan(mesh *m, uint32_t seed)
         for (uint32_t c = corners[seed].neighbors[way]; c != NONE && corners[c].vertex == NONE;
              c = corners[c].neighbors[way]) {
             if (m->facings[c / 3] == FACING_ANY)
-                m->facings[c / 3] = side;
-            if (m->facings[c / 3] != side)
+                m->facings[c / 3] = FACING_ADOPTED + side;
+            if (m->facings[c / 3] % FACING_ADOPTED != side)
                 break;
             glm_vec3_add(tangent, corners[c].share, tangent);
             join_fan(m, c, seed);
