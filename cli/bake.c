@@ -64,14 +64,15 @@ const cli_command bake_command = {
         "Writes each target's prefiltered cubes and tables, and a manifest.json that names the "
         "files, each level's roughness, the frame and the spherical harmonics.\n"
         "Several inputs, or a folder of them, are a batch: each goes to a folder under DIR that "
-        "is named after it, and a bad file does not stop the others.",
+        "is named after it, and a bad file does not stop the others.\n"
+        "The input `sky` is the procedural sky; write ./sky for a file of that name.",
     .examples = {"studio.hdr -o out --for babylon,three,bevy",
                  "studio.exr -o out --for filament --size 512 --rotate 90",
                  "noon.hdr -o out --for three --extract-sun", "panoramas/ -o out --for all"},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .shared_options =
-        CLI_BAKE_OPTIONS | CLI_ENVIRONMENT_OPTIONS | CLI_DEVICE_OPTION | CLI_THREAD_OPTIONS,
+    .shared_options = CLI_BAKE_OPTIONS | CLI_SKY_OPTIONS | CLI_ENVIRONMENT_OPTIONS |
+                      CLI_DEVICE_OPTION | CLI_THREAD_OPTIONS,
     .options = options,
     .settings_size = sizeof(settings),
     .run = run,

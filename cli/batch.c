@@ -34,7 +34,8 @@ static bool is_folder(const char *path)
 static bool is_folder_of_inputs(const cli_call *call, const char *path)
 {
     ibl_file_facts facts;
-    return is_folder(path) && ibl_file_inspect(call->context, path, &facts) != IBL_OK;
+    return !cli_is_sky(path) && is_folder(path) &&
+           ibl_file_inspect(call->context, path, &facts) != IBL_OK;
 }
 
 bool is_batch(const cli_call *call)

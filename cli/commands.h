@@ -9,6 +9,7 @@ extern const cli_command filter_command;
 extern const cli_command convert_command;
 extern const cli_command sh_command;
 extern const cli_command lut_command;
+extern const cli_command sky_command;
 extern const cli_command info_command;
 extern const cli_command compare_command;
 extern const cli_command view_command;

@@ -9,17 +9,8 @@ typedef struct settings {
 static cli_exit run(const cli_call *call, void *parsed)
 {
     settings *given = parsed;
-    const ibl_container container = ibl_container_of_name(given->file.output);
-    if (container == IBL_CONTAINER_ENV)
-        return cli_error(CLI_USAGE, "%s: a .env holds filtered levels; use bake --for babylon",
-                         given->file.output);
-    const bool is_for_cubes = container == IBL_CONTAINER_KTX2 || container == IBL_CONTAINER_KTX1 ||
-                              container == IBL_CONTAINER_DDS;
-    if (given->file.layout == IBL_LAYOUT_AUTO && !is_for_cubes)
-        given->file.layout = IBL_LAYOUT_PANORAMA;
-    const ibl_filter_options unfiltered = {
-        .size = given->size, .roughness = (const float[]){0}, .level_count = 1};
-    return write_levels(call, &given->file, unfiltered);
+    const cli_exit result = choose_unfiltered_layout(&given->file);
+    return result == CLI_OK ? write_unfiltered(call, &given->file, given->size) : result;
 }
 
 static const cli_option options[] = {

@@ -25,11 +25,16 @@ static bool is_cube_in_one_image(int layout)
     return layout >= IBL_LAYOUT_HORIZONTAL_CROSS;
 }
 
-cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter)
+ibl_layout grid_layout_of(const level_file *file)
 {
     const bool is_cube =
         file->layout != IBL_LAYOUT_PANORAMA && file->layout != IBL_LAYOUT_OCTAHEDRAL;
-    filter.layout = is_cube ? IBL_LAYOUT_CUBE : (ibl_layout)file->layout;
+    return is_cube ? IBL_LAYOUT_CUBE : (ibl_layout)file->layout;
+}
+
+cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter)
+{
+    filter.layout = grid_layout_of(file);
     ibl_summary summary = {0};
     const ibl_save_options save = {
         .encoding = file->encoding,
@@ -58,4 +63,24 @@ cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_o
     if (status == IBL_OK)
         cli_report_replaced(call, call->operands[0], &summary);
     return cli_report(call, status);
+}
+
+cli_exit choose_unfiltered_layout(level_file *file)
+{
+    const ibl_container container = ibl_container_of_name(file->output);
+    if (container == IBL_CONTAINER_ENV)
+        return cli_error(CLI_USAGE, "%s: a .env holds filtered levels; use bake --for babylon",
+                         file->output);
+    const bool is_for_cubes = container == IBL_CONTAINER_KTX2 || container == IBL_CONTAINER_KTX1 ||
+                              container == IBL_CONTAINER_DDS;
+    if (file->layout == IBL_LAYOUT_AUTO && !is_for_cubes)
+        file->layout = IBL_LAYOUT_PANORAMA;
+    return CLI_OK;
+}
+
+cli_exit write_unfiltered(const cli_call *call, const level_file *file, uint32_t size)
+{
+    const ibl_filter_options unfiltered = {
+        .size = size, .roughness = (const float[]){0}, .level_count = 1};
+    return write_levels(call, file, unfiltered);
 }

@@ -1,4 +1,4 @@
-/* What `filter` and `convert` share: computing levels in a layout, and saving them. */
+/* What `filter`, `convert` and `sky` share: computing levels in a layout, and saving them. */
 #ifndef CLI_LEVELS_H
 #define CLI_LEVELS_H
 
@@ -16,7 +16,7 @@ typedef struct roughness_list {
 
 cli_parser parse_roughness; /* roughness_list */
 
-/* Both commands' settings start with this. */
+/* Each command's settings start with this. */
 typedef struct level_file {
     const char *output;
     int layout; /* an ibl_layout, or LAYOUT_SIX_FILES */
@@ -44,5 +44,13 @@ typedef struct level_file {
 
 /* Filters the call's operand. A size of 0 keeps the input's resolution. */
 cli_exit write_levels(const cli_call *call, const level_file *file, ibl_filter_options filter);
+
+/* Unless --to was given: a cube for KTX and DDS files, and a panorama for the others. */
+cli_exit choose_unfiltered_layout(level_file *file);
+
+cli_exit write_unfiltered(const cli_call *call, const level_file *file, uint32_t size);
+
+/* The grid that the file's layout is computed on. */
+ibl_layout grid_layout_of(const level_file *file);
 
 #endif

@@ -18,6 +18,7 @@ static const cli_command *const commands[] = {
     &convert_command,
     &sh_command,
     &lut_command,
+    &sky_command,
     &render_command,
     &probe_command,
     &info_command,

@@ -89,14 +89,23 @@ enum {
     CLI_ENVIRONMENT_OPTIONS = 1 << 0, /* --layout --rotate --exposure --clamp */
     CLI_THREAD_OPTIONS = 1 << 1,      /* --threads --simd */
     CLI_DEVICE_OPTION = 1 << 2,       /* --device */
-    CLI_BAKE_OPTIONS = 1 << 3         /* --for --size --format --webp --dds --window */
+    CLI_BAKE_OPTIONS = 1 << 3,        /* --for --size --format --webp --dds --window */
+    CLI_SKY_OPTIONS = 1 << 4          /* --sun --turbidity and the rest */
 };
+
+/* What the input `sky` stands for. */
+typedef struct cli_sky {
+    ibl_sky model;
+    uint32_t size;
+    float sun[3], elevation, azimuth; /* as given, or NAN; already applied to the model */
+} cli_sky;
 
 typedef struct cli_call {
     ibl_context *context; /* shows progress, and is cancelled by Ctrl-C */
     ibl_context_options context_options;
     ibl_environment_options environment;
     ibl_bake_options bake; /* already checked */
+    cli_sky sky;
     bool quiet;
     const char *const *operands;
     size_t operand_count;
@@ -148,6 +157,9 @@ cli_exit cli_report(const cli_call *call, ibl_status status);
 void cli_report_replaced(const cli_call *call, const char *input, const ibl_summary *summary);
 
 /* Inputs */
+
+/* Whether an INPUT argument means the procedural sky, and no file. */
+bool cli_is_sky(const char *input);
 
 /* Opens an INPUT argument with the call's environment options. */
 ibl_status cli_open_environment(const cli_call *call, const char *input,

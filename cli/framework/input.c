@@ -1,8 +1,18 @@
 #include "cli.h"
 
+#include <string.h>
+
+bool cli_is_sky(const char *input)
+{
+    return strcmp(input, "sky") == 0;
+}
+
 ibl_status cli_open_environment(const cli_call *call, const char *input,
                                 ibl_environment **environment)
 {
+    if (cli_is_sky(input))
+        return ibl_environment_from_sky(call->context, &call->sky.model, call->sky.size,
+                                        &call->environment, environment);
     return ibl_environment_open(call->context, input, &call->environment, environment);
 }
 
@@ -18,5 +28,7 @@ ibl_status cli_summarize(const cli_call *call, const char *input, ibl_summary *s
 
 ibl_inputs cli_inputs(const cli_call *call)
 {
+    if (call->operand_count == 1 && cli_is_sky(call->operands[0]))
+        return (ibl_inputs){0};
     return (ibl_inputs){call->operands, call->operand_count};
 }

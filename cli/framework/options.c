@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "sky_options.h"
+
 #include <assert.h>
 #include <float.h>
 #include <getopt.h>
@@ -110,6 +112,7 @@ cli_option_list cli_options_of(const cli_command *command)
     append_options(&list, command->options);
     list.own_count = list.count;
     append_options(&list, shared & CLI_BAKE_OPTIONS ? bake_options : NULL);
+    append_options(&list, shared & CLI_SKY_OPTIONS ? cli_sky_options : NULL);
     append_options(&list, shared & CLI_ENVIRONMENT_OPTIONS ? environment_options : NULL);
     append_options(&list, shared & CLI_DEVICE_OPTION ? device_options : NULL);
     append_options(&list, shared & CLI_THREAD_OPTIONS ? thread_options : NULL);
@@ -180,6 +183,7 @@ cli_exit cli_parse_arguments(const cli_command *command, int count, char **argum
     const cli_option_list list = cli_options_of(command);
     const getopt_tables tables = tables_of(&list);
     bool given[CLI_MAX_OPTIONS] = {0};
+    call->sky = cli_default_sky();
     int code;
     while ((code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) != -1) {
         const size_t place = place_of(&list, code);
@@ -196,5 +200,6 @@ cli_exit cli_parse_arguments(const cli_command *command, int count, char **argum
     }
     call->operands = (const char *const *)arguments + optind;
     call->operand_count = (size_t)(count - optind);
-    return check_complete(command, &list, given, call);
+    const cli_exit result = check_complete(command, &list, given, call);
+    return result == CLI_OK ? cli_complete_sky(&list, given, call) : result;
 }

@@ -2,7 +2,7 @@ if(NOT TARGET iblkit_command)
   return()
 endif()
 
-foreach(name usage commands failures batch)
+foreach(name usage commands failures batch sky_command)
   iblkit_test(${name} SOURCES sample.c LIBRARIES jansson)
   add_dependencies(test_${name} iblkit_command)
 endforeach()
