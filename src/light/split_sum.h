@@ -4,8 +4,9 @@
 #include "base/kernel.h"
 #include "iblkit/filter.h"
 
-/* Fills row y of the table, as RGBA32F. */
+/* Integrates an RGBA32F texel for each of `count` values of n.v. */
 IBL_DECLARE_KERNEL(void, ibl_split_sum_row,
-                   (ibl_masking masking, uint32_t size, uint32_t y, float *texels));
+                   (ibl_masking masking, float roughness, const float *cosines, size_t count,
+                    float *texels));
 
 #endif

@@ -15,13 +15,13 @@ typedef struct lut_terms lut_terms;
 #endif
 
 /* Steps through (0, 1), crowding both ends, which makes the midpoint rule converge much faster. */
-LUT_FUNCTION float lut_place(int step)
+LUT_FUNCTION float lut_place(float step)
 {
     float u = (0.5f + step) / LUT_STEPS;
     return u * u * u * (10.0f + u * (6.0f * u - 15.0f));
 }
 
-LUT_FUNCTION float lut_weight(int step)
+LUT_FUNCTION float lut_weight(float step)
 {
     float u = (0.5f + step) / LUT_STEPS;
     return u * u * (1.0f - u) * (1.0f - u) * (30.0f / LUT_STEPS);
@@ -38,8 +38,11 @@ LUT_FUNCTION lut_terms ggx_albedo(LUT_REAL nv, float roughness, bool schlick_mas
     LUT_REAL whole = LUT_SPLAT(0.0f), bias = whole;
     for (int j = 0; j < LUT_STEPS; j++) {
         float cosine = LUT_SCALAR_COS(LUT_PI * (0.5f + j) / LUT_STEPS);
+        /* Staggered, because seen from above every ray meets the horizon at the same step. */
+        float stagger = (j % 4 - 1.5f) / 4.0f;
         for (int i = 0; i < LUT_STEPS; i++) {
-            LUT_REAL drop = lut_place(i) * (1.0f + wz), ring_squared = drop * (2.0f - drop);
+            LUT_REAL drop = lut_place(i + stagger) * (1.0f + wz),
+                     ring_squared = drop * (2.0f - drop);
             LUT_REAL hx = alpha * (LUT_SQRT(ring_squared) * cosine + wx), hz = 1.0f + wz - drop;
             LUT_REAL squared = hx * hx + aa * (1.0f - cosine * cosine) * ring_squared + hz * hz;
             LUT_REAL inverse = 1.0f / LUT_SQRT(squared), vh = (vx * hx + nv * hz) * inverse;
@@ -47,7 +50,7 @@ LUT_FUNCTION lut_terms ggx_albedo(LUT_REAL nv, float roughness, bool schlick_mas
             LUT_REAL masking = schlick_masking
                                    ? 2.0f * (nl * (1.0f - k) + k) * (nv * (1.0f - k) + k)
                                    : nl * stretch + nv * LUT_SQRT(aa + (1.0f - aa) * nl * nl);
-            LUT_REAL weight = lut_weight(i) * nl / masking, away = 1.0f - vh;
+            LUT_REAL weight = lut_weight(i + stagger) * nl / masking, away = 1.0f - vh;
             whole += weight;
             bias += weight * (away * away) * (away * away) * away;
         }

@@ -35,15 +35,17 @@ IBL_INLINE vfloat vacos(vfloat cosine)
 #define LUT_SCALAR_COS cosf
 #include "light/split_sum_formulas.h"
 
-void IBL_KERNEL(ibl_split_sum_row)(ibl_masking masking, uint32_t size, uint32_t y, float *texels)
+void IBL_KERNEL(ibl_split_sum_row)(ibl_masking masking, float roughness, const float *cosines,
+                                   size_t count, float *texels)
 {
-    const float roughness = ((float)y + 0.5f) / (float)size;
-    for (uint32_t x = 0; x < size; x += IBL_LANES) {
-        const vfloat nv = vmin((vlane_indices() + ((float)x + 0.5f)) / (float)size, vsplat(1));
+    for (size_t x = 0; x < count; x += IBL_LANES) {
+        const size_t lanes = IBL_MIN(count - x, IBL_LANES);
+        vfloat nv = vsplat(1);
+        memcpy(&nv, cosines + x, lanes * sizeof *cosines);
         const lut_terms ggx = masking == IBL_MASKING_SCHLICK ? ggx_albedo(nv, roughness, true)
                                                              : ggx_albedo(nv, roughness, false);
         float rgba[4 * IBL_LANES];
         vstore_rgba(rgba, ggx.scale, ggx.bias, charlie_albedo(nv, roughness), vsplat(1));
-        memcpy(texels + 4 * x, rgba, IBL_MIN(size - x, IBL_LANES) * sizeof(float4));
+        memcpy(texels + 4 * x, rgba, lanes * sizeof(float4));
     }
 }
