@@ -92,6 +92,9 @@ IBL_INLINE vint vload_bytes(const uint8_t *source)
     return (vint)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)source));
 #elif IBL_LANES == 8
     return (vint)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)source));
+#elif defined(__wasm_simd128__)
+    return (vint)wasm_u32x4_extend_low_u16x8(
+        wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(source)));
 #else
     return (vint){source[0], source[1], source[2], source[3]};
 #endif
@@ -119,6 +122,8 @@ IBL_INLINE unsigned vmask_bits(vint mask)
     return _mm512_movepi32_mask((__m512i)mask);
 #elif defined(IBL_X86)
     return (unsigned)IBL_X86(movemask_ps)((vfloat)mask);
+#elif defined(__wasm_simd128__)
+    return wasm_i32x4_bitmask((v128_t)mask);
 #else
     const vint bits = mask & (vint){1, 2, 4, 8};
     return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
@@ -137,6 +142,8 @@ IBL_INLINE vfloat vmin(vfloat a, vfloat b)
     return IBL_X86(min_ps)(a, b);
 #elif defined(__aarch64__)
     return vminnmq_f32(a, b);
+#elif defined(__wasm_simd128__)
+    return (vfloat)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
 #else
     return vselect(a < b, a, b);
 #endif
@@ -148,6 +155,8 @@ IBL_INLINE vfloat vmax(vfloat a, vfloat b)
     return IBL_X86(max_ps)(a, b);
 #elif defined(__aarch64__)
     return vmaxnmq_f32(a, b);
+#elif defined(__wasm_simd128__)
+    return (vfloat)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
 #else
     return vselect(a > b, a, b);
 #endif
