@@ -5,6 +5,8 @@
 #include <float.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* A task is long enough that two threads seldom fault in the same huge page. */
 #define TASK_SPLATS (32 * IBL_SPLAT_BLOCK)
@@ -120,6 +122,17 @@ static void turn_to_our_frame(const ibl_splats *block, const frame_signs *restri
     }
 }
 
+/* Gives the system back the whole pages within those splats. */
+static void discard(ibl_splat_column column, uint32_t start, uint32_t end)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (end - start) * column.stride;
+    if (size < 2 * page)
+        return;
+    uint8_t *bytes = column.bytes + start * column.stride;
+    const size_t before = -(uintptr_t)bytes % page;
+    (void)madvise(bytes + before, (size - before) / page * page, MADV_DONTNEED);
+}
+
 /* Each block is finished while it is still in the cache. */
 static ibl_status decode_task(void *data, size_t index, uint32_t worker)
 {
@@ -137,6 +150,8 @@ static ibl_status decode_task(void *data, size_t index, uint32_t worker)
         include_box(&result.bounds, bounds.min, bounds.max);
         result.all_finite &= is_all_finite(&block);
     }
+    for (size_t i = 0; i < IBL_MAX_SPLAT_COLUMNS; i++)
+        discard(source->columns[i], start, end);
     job->results[index] = result;
     return IBL_OK;
 }

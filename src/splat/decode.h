@@ -18,6 +18,13 @@ typedef enum ibl_splat_axes {
     IBL_SPLAT_AXES_OF_TRAINING = IBL_SPLAT_X_RIGHT | IBL_SPLAT_Y_DOWN /* COLMAP's */
 } ibl_splat_axes;
 
+#define IBL_MAX_SPLAT_COLUMNS 7
+
+typedef struct ibl_splat_column {
+    uint8_t *bytes;
+    size_t stride; /* for each splat */
+} ibl_splat_column;
+
 typedef struct ibl_splat_source {
     uint64_t count;
     uint32_t sh_degree; /* as stored; bands past IBL_MAX_SPLAT_SH_DEGREE are not unpacked */
@@ -30,6 +37,9 @@ typedef struct ibl_splat_source {
     ibl_status (*unpack)(ibl_context *context, const void *file, uint32_t first,
                          const ibl_splats *block, void *scratch);
     const void *file;
+    /* What the reader has inflated. Each part is discarded once it is unpacked, so that the two
+     * forms are never whole in memory together. */
+    ibl_splat_column columns[IBL_MAX_SPLAT_COLUMNS];
 } ibl_splat_source;
 
 /* Refuses a count that is over the limit, or out of all proportion to the stored size. A reader

@@ -269,8 +269,11 @@ static ibl_status decode_images(sog *file)
     ibl_context *context = file->builder->context;
     const ibl_status status =
         ibl_run_loop(context, &(ibl_loop){decode_image, file, .count = file->image_count});
-    for (size_t i = 0; i < file->image_count; i++)
+    for (size_t i = 0; i < file->image_count; i++) {
         IBL_TRY(ibl_name_failure(context, file->statuses[i], file->images[i].name));
+        if (i != PALETTE)
+            file->source.columns[i] = (ibl_splat_column){file->images[i].picture.pixels, 4};
+    }
     return status;
 }
 

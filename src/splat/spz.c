@@ -27,8 +27,7 @@ typedef struct spz_file {
     uint32_t version;
     uint8_t fraction_bits, flags, stream_count;
     ibl_span streams[COLUMN_COUNT];
-    uint8_t *inflated, *columns[COLUMN_COUNT];
-    size_t strides[COLUMN_COUNT]; /* bytes for a splat */
+    uint8_t *inflated;
     float scales[256];
 } spz_file;
 
@@ -62,12 +61,13 @@ static ibl_status unpack(ibl_context *context, const void *data, uint32_t first,
     (void)context;
     (void)scratch;
     const spz_file *file = data;
+    const ibl_splat_column *columns = file->source.columns;
     const float unit = ldexpf(1, -file->fraction_bits);
     const size_t sh_count = ibl_splats_sh_count(block);
     for (uint32_t i = 0; i < block->count; i++) {
         const uint8_t *bytes[COLUMN_COUNT];
         for (int column = 0; column < COLUMN_COUNT; column++)
-            bytes[column] = file->columns[column] + (first + i) * file->strides[column];
+            bytes[column] = columns[column].bytes + (first + i) * columns[column].stride;
         for (int k = 0; k < 3; k++) {
             const uint8_t *fixed = bytes[POSITIONS] + 3 * k;
             block->positions[i][k] =
@@ -120,7 +120,7 @@ static ibl_status read_header(spz_file *file, ibl_reader *header, bool gzipped)
 
 static size_t column_size(const spz_file *file, size_t column)
 {
-    return file->strides[column] * (size_t)file->source.count;
+    return file->source.columns[column].stride * (size_t)file->source.count;
 }
 
 /* Lays the columns out between `before` and `after` spare bytes, and gives the place of the end. */
@@ -128,10 +128,10 @@ static ibl_status allocate_columns(spz_file *file, size_t before, size_t after, 
 {
     const size_t strides[COLUMN_COUNT] = {
         9, 1, 3, 3, file->version == 2 ? 3 : 4, 3 * ibl_sh_count_of_degree(file->source.sh_degree)};
-    memcpy(file->strides, strides, sizeof strides);
     size_t starts[COLUMN_COUNT];
     *end = before;
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
+        file->source.columns[column].stride = strides[column];
         starts[column] = *end;
         *end += column_size(file, column);
     }
@@ -139,7 +139,7 @@ static ibl_status allocate_columns(spz_file *file, size_t before, size_t after, 
     if (!file->inflated)
         return IBL_ERROR_MEMORY;
     for (size_t column = 0; column < COLUMN_COUNT; column++)
-        file->columns[column] = file->inflated + starts[column];
+        file->source.columns[column].bytes = file->inflated + starts[column];
     return IBL_OK;
 }
 
@@ -208,7 +208,8 @@ static ibl_status inflate_stream(void *data, size_t index, uint32_t worker)
     const size_t column = (index + HARMONICS) % COLUMN_COUNT; /* the longest go first */
     const ibl_span stream = file->streams[column];
     const size_t size = column_size(file, column);
-    if (size && ZSTD_decompress(file->columns[column], size, stream.data, stream.size) != size)
+    uint8_t *bytes = file->source.columns[column].bytes;
+    if (size && ZSTD_decompress(bytes, size, stream.data, stream.size) != size)
         return ibl_fail(file->context, IBL_ERROR_MALFORMED,
                         "SPZ stream %zu is damaged, or does not hold %u splats", column,
                         (unsigned)file->source.count);

@@ -21,6 +21,9 @@ static const surface_kind surface_kinds[] = {
      NULL, 0.8f, 0.2f},
     {"open_pbr_surface", "base_color", "base_metalness", "specular_roughness", "geometry_normal",
      NULL, NULL, NULL, 0.8f, 0.3f},
+    {"gltf_pbr", "base_color", "metallic", "roughness", "normal", NULL, NULL, NULL, 1, 1},
+    {"realitykit_pbr", "baseColor", "metallic", "roughness", "normal", NULL, NULL, NULL, 0.18f,
+     0.5f},
     {"OmniPBR", "diffuse_color_constant", "metallic_constant", "reflection_roughness_constant",
      "normalmap_texture", "diffuse_texture", "metallic_texture", "reflectionroughness_texture",
      0.2f, 0.5f},
@@ -75,11 +78,14 @@ static void append_transform(const ibl_usd_object *shader, float matrix[16])
 
 /* USD's t runs up from the bottom and our v down from the top, so a flip goes on either side. */
 static void read_coordinates(ibl_usd_material *material, const ibl_usd_object *texture,
-                             ibl_material_map *map)
+                             const ibl_usd_object *image, ibl_material_map *map)
 {
     static const float flip[16] = {[0] = 1, [5] = -1, [10] = 1, [13] = 1, [15] = 1};
-    float matrix[16];
+    float matrix[16], tiles[2] = {1, 1};
     memcpy(matrix, flip, sizeof matrix);
+    (void)ibl_usd_vector(image, "tiles", tiles, 2);
+    matrix[0] /= fmaxf(tiles[0], 1);
+    matrix[5] /= fmaxf(tiles[1], 1);
     const ibl_usd_object *source = source_of(texture, "st");
     if (!source)
         source = source_of(texture, "texcoord");
@@ -138,10 +144,9 @@ static ibl_status read_input(const reading *read, const char *input, ibl_map_slo
     if (is_a(source, "normalmap"))
         source = source_of(source, "in");
     const ibl_scene_image *image = NULL;
-    IBL_TRY(ibl_usd_use_image(read->importer,
-                              source ? ibl_usd_link(source, "file", 0, IBL_USD_IMAGE)
-                                     : ibl_usd_link(read->surface, input, 0, IBL_USD_IMAGE),
-                              &image));
+    ibl_usd_object *file = source ? ibl_usd_link(source, "file", 0, IBL_USD_IMAGE)
+                                  : ibl_usd_link(read->surface, input, 0, IBL_USD_IMAGE);
+    IBL_TRY(ibl_usd_use_image(read->importer, file, &image));
     const ibl_channel channel = channel_of(read->surface, input);
     float result[4] = {1, 1, 1, 1};
     if (image) {
@@ -151,7 +156,7 @@ static ibl_status read_input(const reading *read, const char *input, ibl_map_slo
             return IBL_ERROR_MEMORY;
         map->channel = channel;
         read_sampling(source, slot, map);
-        read_coordinates(read->material, source, map);
+        read_coordinates(read->material, source, file, map);
     } else if (primvar_of(source) && slot == IBL_MAP_BASE_COLOR) {
         read->material->color_name = primvar_of(source);
     } else if (primvar_of(source) && slot == IBL_MAP_OPACITY) {

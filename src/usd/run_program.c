@@ -1,6 +1,8 @@
 /* Finds iblkit-usd, runs it with no shell, and outlives its crash or its hang. */
 #include "usd/usd.h"
 
+#include "usd/stream_format.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -112,6 +114,10 @@ static ibl_status finish(ibl_context *context, pid_t child, ibl_status status)
         return ibl_fail(context, IBL_ERROR_MALFORMED,
                         "OpenUSD crashed on this file (signal %d); it is probably damaged",
                         WTERMSIG(ending));
+    if (WIFEXITED(ending) && WEXITSTATUS(ending) == IBL_USD_EXIT_OUT_OF_MEMORY)
+        return ibl_fail(
+            context, IBL_ERROR_LIMIT,
+            "OpenUSD ran out of memory: the stage is too large, or the file is damaged");
     if (WIFEXITED(ending) && WEXITSTATUS(ending))
         return ibl_fail(context, IBL_ERROR_IO,
                         PROGRAM " failed with status %d; rebuild it with `make usd`",

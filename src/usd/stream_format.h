@@ -14,6 +14,7 @@
 #define IBL_USD_SIGNATURE "IBLUSD01"
 #define IBL_USD_SIGNATURE_SIZE 8
 #define IBL_USD_MAX_OBJECTS (1U << 24)
+#define IBL_USD_EXIT_OUT_OF_MEMORY 3 /* the status with which the program then ends */
 
 typedef enum ibl_usd_record_type {
     /* Fields */
@@ -32,9 +33,10 @@ typedef enum ibl_usd_record_type {
     IBL_USD_SKIN,        /* node, joints, bindTransforms, geomBindTransform */
     IBL_USD_MATERIAL,    /* surface */
     IBL_USD_SHADER,      /* id; each input as a value, a link, and the name of the linked output */
-    IBL_USD_IMAGE,       /* named by its file: bytes */
-    IBL_USD_WARNING,     /* named by its message */
-    IBL_USD_ERROR,       /* named by its message */
+    IBL_USD_IMAGE, /* named by its file: bytes; or rows of RGBA8 pixels, and tiles across and up */
+    IBL_USD_FILE,  /* named by the path of another file that was read */
+    IBL_USD_WARNING, /* named by its message */
+    IBL_USD_ERROR,   /* named by its message */
     IBL_USD_END,
     IBL_USD_RECORD_TYPE_COUNT
 } ibl_usd_record_type;

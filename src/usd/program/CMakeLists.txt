@@ -5,12 +5,12 @@ project(iblkit-usd LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# OpenUSD's own package file demands the libraries of its imaging half, which we do not use.
+# OpenUSD's own package file demands the libraries of its viewer, which we do not use.
 find_path(USD_INCLUDE_DIR pxr/pxr.h REQUIRED)
 find_path(TBB_INCLUDE_DIR tbb/task_arena.h REQUIRED)
 find_library(TBB_LIBRARY tbb REQUIRED)
 set(libraries ${TBB_LIBRARY})
-foreach(part ar arch gf pcp plug sdf tf usd usdGeom usdLux usdShade usdSkel vt)
+foreach(part ar arch gf hio pcp plug sdf tf usd usdGeom usdLux usdShade usdSkel vt work)
   find_library(USD_${part}_LIBRARY NAMES usd_${part} usd_ms REQUIRED)
   list(APPEND libraries ${USD_${part}_LIBRARY})
 endforeach()

@@ -8,6 +8,8 @@
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/usd/pcp/errors.h>
 
+#include <sys/resource.h>
+
 namespace
 {
 
@@ -33,10 +35,23 @@ UsdStageRefPtr openStage(const std::string &path)
     throw std::runtime_error("the USD file is truncated or damaged" + TfStringTrim(cause));
 }
 
+// A few lines can compose into billions of prims. This process then gives up, before the machine
+// does.
+void limitMemory()
+{
+    rlimit limit = {};
+    (void)getrlimit(RLIMIT_DATA, &limit);
+    const rlim_t installed = rlim_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    limit.rlim_cur = std::min(limit.rlim_cur, installed / 2);
+    (void)setrlimit(RLIMIT_DATA, &limit);
+    std::set_new_handler([] { _exit(IBL_USD_EXIT_OUT_OF_MEMORY); });
+}
+
 void convert(Writer &out, const Confinement &rule)
 {
     const ConfinedResolver &resolver = ConfinedResolver::install(rule);
-    const UsdStageRefPtr stage = openStage(rule.stage);
+    // Never freed: that would take a third as long as composing it.
+    static const UsdStageRefPtr &stage = *new UsdStageRefPtr(openStage(rule.stage));
     if (!stage)
         throw std::runtime_error("OpenUSD cannot compose the stage");
     Walker(out, stage).writeStage();
@@ -44,6 +59,8 @@ void convert(Writer &out, const Confinement &rule)
     const std::string folder = "@" + TfGetPathName(rule.stage);
     for (const PcpErrorBasePtr &error : stage->GetCompositionErrors())
         out.warn(TfStringReplace(TfStringReplace(error->ToString(), folder, "@"), "\n", " "));
+    for (const std::string &path : resolver.opened)
+        out.begin(IBL_USD_FILE, path);
     for (const std::string &name : resolver.notRelative)
         out.warn(name + " is not opened, because it is not a relative path");
     if (!resolver.outsideRoot.empty())
@@ -64,6 +81,7 @@ int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): the librar
     FILE *stream = fdopen(dup(STDOUT_FILENO), "wb");
     if (!stream || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return 1;
+    limitMemory();
     Writer out(stream);
     try {
         convert(out, confinementOf(argv[1], argv[2], argv[3]));
@@ -71,5 +89,5 @@ int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): the librar
         out.begin(IBL_USD_ERROR, error.what());
     }
     out.begin(IBL_USD_END, "");
-    return fclose(stream) != 0;
+    _exit(fclose(stream) != 0);
 }

@@ -43,8 +43,8 @@ class ConfinedResolver : public ArResolver
         return *resolver;
     }
 
-    // These two may be read while OpenUSD is idle.
-    std::set<std::string> mutable notRelative, outsideRoot;
+    // These may be read while OpenUSD is idle.
+    std::set<std::string> mutable opened, notRelative, outsideRoot;
 
   protected:
     // Only what is reached from a layer by a relative path is ever resolved.
@@ -79,6 +79,9 @@ class ConfinedResolver : public ArResolver
             return nullptr;
         FILE *file = path.GetPathString() == rule.stage ? fdopen(dup(STDIN_FILENO), "rb")
                                                         : fopen(path.GetPathString().c_str(), "rb");
+        const std::lock_guard<std::mutex> lock(mutex);
+        if (file && !rule.stage.empty() && path.GetPathString() != rule.stage)
+            opened.insert(path);
         return file ? withoutByteOrderMark(std::make_shared<ArFilesystemAsset>(file)) : nullptr;
     }
 

@@ -2,6 +2,7 @@
 #ifndef IBL_USD_PROGRAM_SHADING_H
 #define IBL_USD_PROGRAM_SHADING_H
 
+#include "pixels.h"
 #include "timeline.h"
 
 #include <pxr/usd/ar/asset.h>
@@ -22,9 +23,11 @@ class Shading
     ObjectId boundMaterial(const UsdPrim &prim)
     {
         const UsdShadeMaterialBindingAPI binding(prim);
-        UsdShadeMaterial material = binding.ComputeBoundMaterial(UsdShadeTokens->preview);
+        UsdShadeMaterial material =
+            binding.ComputeBoundMaterial(&previewBindings, &collections, UsdShadeTokens->preview);
         if (!material)
-            material = binding.ComputeBoundMaterial(UsdShadeTokens->full);
+            material =
+                binding.ComputeBoundMaterial(&fullBindings, &collections, UsdShadeTokens->full);
         if (!material) {
             const SdfPath named = binding.GetDirectBinding().GetMaterialPath();
             if (!named.IsEmpty())
@@ -47,10 +50,11 @@ class Shading
         if (!attribute || attribute.GetTypeName() != SdfValueTypeNames->Asset ||
             !attribute.Get(&asset, timeline.start) || asset.GetAssetPath().empty())
             return noObject;
-        const std::string path = resolve(asset, attribute);
-        const auto [entry, isNew] = images.emplace(path, noObject);
+        const std::vector<Tile> tiles = findTiles(asset, attribute);
+        const std::string path = tiles.empty() ? "" : tiles[0].path;
+        const auto [entry, isNew] = images.emplace(std::pair(path, tiles.size()), noObject);
         if (isNew && !path.empty())
-            entry->second = copyFile(asset.GetAssetPath(), path);
+            entry->second = writeTiles(asset.GetAssetPath(), tiles);
         if (entry->second == noObject)
             out.warn("cannot open the texture " + asset.GetAssetPath());
         return entry->second;
@@ -63,14 +67,37 @@ class Shading
         return preview ? preview : material.ComputeSurfaceSource({TfToken("mtlx"), TfToken("mdl")});
     }
 
-    std::string resolve(const SdfAssetPath &asset, const UsdAttribute &attribute)
+    std::vector<Tile> findTiles(const SdfAssetPath &asset, const UsdAttribute &attribute) const
     {
         if (!UsdShadeUdimUtils::IsUdimIdentifier(asset.GetAssetPath()))
-            return asset.GetResolvedPath();
-        out.warn("only the first tile of " + asset.GetAssetPath() + " is used");
-        const auto tiles = UsdShadeUdimUtils::ResolveUdimTilePaths(
-            asset.GetAssetPath(), attribute.GetPropertyStack(timeline.start).at(0)->GetLayer());
-        return tiles.empty() ? "" : tiles[0].first;
+            return {{asset.GetResolvedPath(), 0, 0}};
+        SdfLayerHandle anchor;
+        for (const SdfPropertySpecHandle &spec : attribute.GetPropertyStack(timeline.start))
+            if (!anchor && (spec->HasDefaultValue() || spec->HasField(SdfFieldKeys->TimeSamples)))
+                anchor = spec->GetLayer();
+        std::vector<Tile> tiles;
+        for (const auto &[path, number] :
+             UsdShadeUdimUtils::ResolveUdimTilePaths(asset.GetAssetPath(), anchor)) {
+            const int index = std::stoi(number) - 1001;
+            tiles.push_back({path, index % 10, index / 10});
+        }
+        return tiles;
+    }
+
+    ObjectId writeTiles(const std::string &name, const std::vector<Tile> &tiles)
+    {
+        const std::string extension = TfStringToLower(ArGetResolver().GetExtension(tiles[0].path));
+        if (tiles.size() == 1 && extension != "tga" && extension != "bmp")
+            return copyFile(name, tiles[0].path);
+        const Mosaic mosaic(tiles);
+        if (mosaic.empty()) {
+            if (tiles.size() > 1)
+                out.warn("only the first tile of " + name + " is used: not all are 8-bit pictures");
+            return copyFile(name, tiles[0].path);
+        }
+        const ObjectId image = out.begin(IBL_USD_IMAGE, name);
+        mosaic.writeFields(out);
+        return image;
     }
 
     ObjectId copyFile(const std::string &name, const std::string &path)
@@ -137,7 +164,9 @@ class Shading
     Writer &out;
     const Timeline &timeline;
     std::map<SdfPath, ObjectId> written;
-    std::map<std::string, ObjectId> images;
+    std::map<std::pair<std::string, size_t>, ObjectId> images; // by first tile and tile count
+    UsdShadeMaterialBindingAPI::BindingsCache previewBindings, fullBindings;
+    UsdShadeMaterialBindingAPI::CollectionQueryCache collections;
 };
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "meshes.h"
 
+#include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/camera.h>
 #include <pxr/usd/usdGeom/metrics.h>
 #include <pxr/usd/usdGeom/pointInstancer.h>
@@ -19,6 +20,10 @@ class Walker
 
     void writeStage()
     {
+        std::map<SdfPath, double> prototypeSizes;
+        if (countPrims(stage->GetPseudoRoot(), prototypeSizes, 0) > IBL_USD_MAX_OBJECTS)
+            throw std::runtime_error("with its instances, the stage is over the limit of "
+                                     "16,777,216 prims");
         const ObjectId root = out.begin(IBL_USD_STAGE, "/");
         out.text("upAxis", UsdGeomGetStageUpAxis(stage));
         out.floats("metersPerUnit", {float(UsdGeomGetStageMetersPerUnit(stage))});
@@ -40,6 +45,23 @@ class Walker
         }
     };
 
+    static constexpr int deepestNesting = 1000;
+
+    // Takes time in proportion to the file, however many prims its nested instances stand for.
+    static double countPrims(const UsdPrim &root, std::map<SdfPath, double> &prototypeSizes,
+                             int depth)
+    {
+        double count = 0;
+        for (const UsdPrim &prim : UsdPrimRange(root)) {
+            const UsdPrim prototype = prim.GetPrototype();
+            if (prototype && !prototypeSizes.count(prototype.GetPath()) && depth < deepestNesting)
+                prototypeSizes[prototype.GetPath()] =
+                    countPrims(prototype, prototypeSizes, depth + 1);
+            count += prototype ? prototypeSizes[prototype.GetPath()] : 1;
+        }
+        return count;
+    }
+
     // An instancer's prototypes may lie under an `over` or a class, so the usual predicate, which
     // also looks at ancestors, would miss their children.
     void walkChildren(const UsdPrim &prim, const Place &place)
@@ -53,7 +75,6 @@ class Walker
 
     void walk(const UsdPrim &prim, Place place)
     {
-        constexpr int deepestNesting = 1000;
         if (++place.depth > deepestNesting)
             throw std::runtime_error("prims nest over 1000 deep, or an instancer instances itself");
         const Animated visibility = inherit(UsdGeomImageable(prim), place);

@@ -61,9 +61,9 @@ class Writer
         record(IBL_USD_TEXT, name, text.c_str(), text.size() + 1, 1);
     }
 
-    void bytes(const std::string &name, const char *data, size_t size)
+    void bytes(const std::string &name, const char *data, size_t count, size_t width = 1)
     {
-        record(IBL_USD_BYTES, name, data, size, 1);
+        record(IBL_USD_BYTES, name, data, count, width);
     }
 
     void floats(const std::string &name, const Floats &values, size_t width = 1)
