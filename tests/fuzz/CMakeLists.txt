@@ -36,10 +36,12 @@ function(iblkit_fuzzer name library test)
 endfunction()
 
 set(image format/container.c format/image.c format/stored.c)
+iblkit_fuzzer(basis iblkit_scene gltf_damage scene/basis/*.c format/ktx2.c)
 iblkit_fuzzer(bc6h iblkit bc6h pixel/bc6h.c)
 iblkit_fuzzer(dds iblkit containers ${image} format/dds.c)
 iblkit_fuzzer(env iblkit containers ${image} format/env_reader.c format/rgbd_faces.c
               format/*_codec.c)
 iblkit_fuzzer(glb_light iblkit containers ${image} format/glb_reader.c format/rgbd_faces.c)
+iblkit_fuzzer(gltf iblkit_scene gltf_damage scene/*.c scene/gltf/*.c ../tests/scene/exercise.c)
 iblkit_fuzzer(ktx iblkit containers ${image} format/ktx[12].c format/ktx_keys.c base/decimal.c)
 iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c)

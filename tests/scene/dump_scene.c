@@ -1,5 +1,6 @@
-/* dump_scene SCENE ARRAYS [ANIMATION TIME] prints what iblkit loaded as JSON, for the checks against
- * other loaders. Arrays go to the file ARRAYS, and stand in the JSON as [byte offset, length]. */
+/* dump_scene SCENE ARRAYS [ANIMATION TIME] prints what iblkit loaded as JSON, for the checks
+ * against other loaders. Arrays go to the file ARRAYS, and stand in the JSON as [byte offset,
+ * length]. */
 #include "iblkit/scene.h"
 
 #include <jansson.h>
@@ -81,11 +82,11 @@ static json_t *dump_material(const ibl_material *m)
     json_t *maps = json_array();
     for (int slot = 0; slot < IBL_MAP_COUNT; slot++) {
         const ibl_material_map *map = m->maps[slot];
-        json_array_append_new(
-            maps, map ? json_pack("{si si s[oo]}", "image", map->image->index, "uvSet", map->uv_set,
-                                  "transform", numbers(map->transform[0], 3),
-                                  numbers(map->transform[1], 3))
-                      : json_null());
+        json_array_append_new(maps, map ? json_pack("{si si s[oo]}", "image", map->image->index,
+                                                    "uvSet", map->uv_set, "transform",
+                                                    numbers(map->transform[0], 3),
+                                                    numbers(map->transform[1], 3))
+                                        : json_null());
     }
     return json_pack("{ss so sf sf so so sf sf si sb so}", "name", m->name, "baseColor",
                      numbers(m->base_color, 4), "metallic", m->metallic, "roughness", m->roughness,
@@ -110,12 +111,12 @@ static json_t *dump_scene(const ibl_scene *scene)
         json_array_append_new(materials, dump_material(scene->materials[i]));
     for (uint32_t i = 0; i < scene->image_count; i++)
         json_array_append_new(images, dump_image(scene->images[i]));
-    return json_pack(
-        "{so so so s[oo] s{si si si si si si sI}}", "nodes", nodes, "materials", materials,
-        "images", images, "bounds", numbers(scene->bounds.min, 3), numbers(scene->bounds.max, 3),
-        "counts", "meshes", scene->mesh_count, "cameras", scene->camera_count, "lights",
-        scene->light_count, "skins", scene->skin_count, "animations", scene->animation_count,
-        "variants", scene->variant_count, "triangles", (json_int_t)scene->triangle_count);
+    return json_pack("{so so so s[oo] s{si si si si si si sI}}", "nodes", nodes, "materials",
+                     materials, "images", images, "bounds", numbers(scene->bounds.min, 3),
+                     numbers(scene->bounds.max, 3), "counts", "meshes", scene->mesh_count,
+                     "cameras", scene->camera_count, "lights", scene->light_count, "skins",
+                     scene->skin_count, "animations", scene->animation_count, "variants",
+                     scene->variant_count, "triangles", (json_int_t)scene->triangle_count);
 }
 
 int main(int count, char **arguments)
