@@ -10,10 +10,11 @@
 
 #define POINT_BEYOND 24.0 /* pixels: the least length over which the lobe may change */
 #define BRIGHT_SHARE 1e-4 /* of all the flux */
-#define SMALL_CELL                                                                                 \
-    0.2 /* of that length: the radius at which four Gauss points are good to 3e-4                  \
-         */
-#define SMALLEST_CELL 2e-4
+/* Of that length: the radius at which four Gauss points are good to 3e-4. */
+#define SMALL_CELL 0.2
+/* A cell on the horizon is split while its share of all the flux, times its radius and the lobe's
+ * slope, exceeds this. The kink then costs 3e-5 of the least light that errors count against. */
+#define KINK_LIMIT 1e-6
 #define NARROWEST_ALPHA 1e-4
 #define NARROWEST_CHARLIE_ALPHA 1e-3 /* below it the lobe underflows a double */
 #define MOST_CELLS_PER_TEXEL 16
@@ -22,7 +23,7 @@
 typedef struct exact_sink {
     ibl_sink sink;
     ibl_grid grid;
-    double bright_flux;
+    double total_flux;
     ibl_exact_probe *probes;
     size_t probe_count;
     double (*sums)[3]; /* [band][texel] */
@@ -66,7 +67,8 @@ typedef struct cell_integral {
     const ibl_grid *grid;
     const ibl_exact_probe *probe;
     uint32_t face;
-    double pitch;
+    double pitch, total_flux;
+    double radiance; /* red + green + blue, of the pixel being integrated */
 } cell_integral;
 
 /* The integral of K over a square of the source, given its Gauss points. */
@@ -82,7 +84,9 @@ static double integrate(const cell_integral *job, double x, double y, double sid
     }
     if (middle < -radius)
         return 0;
-    const bool on_horizon = middle < radius && radius > SMALLEST_CELL;
+    const double flux = job->radiance * points[0].density * side * side;
+    const bool on_horizon = middle < radius && flux * radius * job->probe->horizon_slope >
+                                                   KINK_LIMIT * job->total_flux;
     const bool splits =
         on_horizon || radius > SMALL_CELL * fmin(lobe_length(job->probe, middle), 1);
     for (int i = 0; i < 4; i++) {
@@ -127,7 +131,7 @@ static void load_run(const exact_sink *exact, const ibl_scanned_band *band, uint
             flux += run->radiance[i][c] * centre.density;
         }
         run->has_gauss[i] = false;
-        if (flux > exact->bright_flux) {
+        if (flux > BRIGHT_SHARE * exact->total_flux) {
             run->bright[run->bright_count++] = (uint16_t)i;
             continue;
         }
@@ -138,7 +142,7 @@ static void load_run(const exact_sink *exact, const ibl_scanned_band *band, uint
     }
 }
 
-static void add_cells(const cell_integral *job, run_of_pixels *run, const uint16_t *pixels,
+static void add_cells(cell_integral *job, run_of_pixels *run, const uint16_t *pixels,
                       size_t count, double sum[3])
 {
     for (size_t k = 0; k < count; k++) {
@@ -146,6 +150,7 @@ static void add_cells(const cell_integral *job, run_of_pixels *run, const uint16
         for (int j = 0; j < 4 && !run->has_gauss[i]; j++)
             run->gauss[i][j] = gauss_point(job->grid, job->face, run->x + i, run->y, 1, j);
         run->has_gauss[i] = true;
+        job->radiance = run->radiance[i][0] + run->radiance[i][1] + run->radiance[i][2];
         const double integral = integrate(job, run->x + i, run->y, 1, run->gauss[i]);
         for (int c = 0; c < 3; c++)
             sum[c] += integral * run->radiance[i][c];
@@ -158,7 +163,11 @@ static ibl_status consume(ibl_context *context, ibl_sink *sink, const ibl_scanne
     const exact_sink *exact = (const exact_sink *)sink;
     run_of_pixels *run = scratch;
     double(*sums)[3] = exact->sums + band->index * exact->texel_count;
-    cell_integral job = {context, &exact->grid, NULL, band->face, ibl_grid_pitch(&exact->grid)};
+    cell_integral job = {.context = context,
+                         .grid = &exact->grid,
+                         .face = band->face,
+                         .pitch = ibl_grid_pitch(&exact->grid),
+                         .total_flux = exact->total_flux};
     for (uint32_t y = 0; y < band->pixels.row_count; y++)
         for (uint32_t x = 0; x < exact->grid.width; x += IBL_EXACT_RUN) {
             load_run(exact, band, x, y, run);
@@ -202,8 +211,6 @@ static double lobe_integral(const ibl_exact_probe *probe)
     return b < 1e-5 ? IBL_PI / 4 : 2 * IBL_PI * (b / (2 * aa) - log1p(b / (2 * aa))) / (b * b);
 }
 
-/* Dark and bright pixels have a zero direction, so the coarse range must leave out a cosine of 0.
- */
 static ibl_exact_probe probe_for(const ibl_exact_texel *texel, size_t index, double pitch)
 {
     ibl_exact_probe probe = {.alpha = alpha_of(texel),
@@ -212,9 +219,15 @@ static ibl_exact_probe probe_for(const ibl_exact_texel *texel, size_t index, dou
                              .texel = index};
     const double reach = POINT_BEYOND * pitch;
     if (probe.is_charlie)
-        probe.coarse_to = 16 * probe.alpha < reach ? 30 * probe.alpha : 0;
+        probe.coarse_to = 5 * probe.alpha < reach ? 30 * probe.alpha : pitch;
     else
-        probe.coarse_from = fmax(1 - (reach * reach - 4 * probe.alpha * probe.alpha) / 2, 0);
+        probe.coarse_from = 1 - (reach * reach - 4 * probe.alpha * probe.alpha) / 2;
+    /* A pixel whose centre is below the horizon may still reach above it. */
+    if (probe.coarse_from <= 0)
+        probe.coarse_from = -pitch;
+    const double slope = probe.is_charlie ? exp2(-1 / (2 * probe.alpha))
+                                          : pow(1 + probe.alpha * probe.alpha, -2);
+    probe.horizon_slope = slope / lobe_integral(&probe);
     return probe;
 }
 
@@ -258,7 +271,7 @@ ibl_status ibl_exact_texels(ibl_context *context, const ibl_environment *environ
     exact_sink exact = {
         .sink = {.scratch_size = sizeof(run_of_pixels), .consume = consume},
         .grid = environment->grid,
-        .bright_flux = BRIGHT_SHARE * 4 * IBL_PI * (found.mean[0] + found.mean[1] + found.mean[2]),
+        .total_flux = 4 * IBL_PI * (found.mean[0] + found.mean[1] + found.mean[2]),
         .probes = ibl_alloc(context, most_probes, sizeof *exact.probes),
         .sums = ibl_alloc_zeroed(context, count, bands * sizeof *exact.sums),
         .texel_count = count,

@@ -52,7 +52,8 @@ IBL_INLINE size_t sum_run(const ibl_exact_probe *probe, bool is_charlie, const i
         const vdouble c = *(const vdouble *)&run->direction[0][i] * p.normal[0] +
                           *(const vdouble *)&run->direction[1][i] * p.normal[1] +
                           *(const vdouble *)&run->direction[2][i] * p.normal[2];
-        const vlong is_coarse = (c > p.coarse_from) & (c < p.coarse_to);
+        /* Dark and bright pixels have a zero direction. */
+        const vlong is_coarse = (c > p.coarse_from) & (c < p.coarse_to) & (c != 0);
         if (vmask_bits((vint)is_coarse))
             for (size_t lane = 0; lane < DOUBLE_LANES; lane++)
                 if (is_coarse[lane] && i + lane < count)

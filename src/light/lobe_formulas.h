@@ -46,6 +46,13 @@ LOBE_FUNCTION lobe_series charlie_shape(LOBE_REAL t, LOBE_SCALAR sharpness)
     return LOBE_SERIES(value, slope, (0.5f - 0.5f * sharpness) * slope * inverse);
 }
 
+/* Over a ring of even patches, the series for Charlie falls short by this factor. */
+LOBE_FUNCTION LOBE_REAL charlie_shortfall(LOBE_SCALAR sharpness, LOBE_REAL spread)
+{
+    LOBE_REAL steep_spread = sharpness * sharpness * spread;
+    return 1.0f + 0.175f * steep_spread * steep_spread;
+}
+
 /* K from a shape. `ramp` is max(c, 0) and `lit` its derivative, or smoothed forms of both. */
 LOBE_FUNCTION lobe_series lobe_kernel(lobe_series shape, LOBE_REAL ramp, LOBE_REAL lit)
 {

@@ -5,6 +5,14 @@
 
 #include "light/tile_sum.h"
 
+/* Factors on each kind of error, measured so that no kind alone comes near the accuracy bar. */
+#define KINK_NODE 2.0f
+#define KINK_RULE 0.03f
+#define CHARLIE_RATE 0.083f
+#define CHARLIE_POLE 20.0f
+#define CHARLIE_CROWDING 0.25f
+#define GGX_POLE 1.5f
+
 /* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
 typedef struct candidates {
     vfloat flux, stake, radius, variance, colour_error, skew_error, horizon_error;
@@ -47,7 +55,7 @@ IBL_INLINE void add_ggx_errors(const ibl_lobe_plan *lobe, const candidates *node
     const float width_squared = 2 / (lobe->sharpness + 1e-6f);
     const vfloat size = ggx_shape(0.5f * near * near, lobe->sharpness).value * lobe->scale;
     add_smooth_errors(nodes, rule, size, vrough_reciprocal(near * near + 3 * width_squared),
-                      1.5f * near * near + width_squared, errors);
+                      GGX_POLE * near * near + width_squared, errors);
 }
 
 IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
@@ -57,8 +65,10 @@ IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *
     const float power = lobe->sharpness, steepness = (power + 1) * (power + 1);
     const vfloat t = vclamp(0.5f * far * far, 1e-12f, 1);
     const vfloat size = charlie_shape(t, power).value * (1 - t + 1 / (power + 1)) * lobe->scale;
-    add_smooth_errors(nodes, rule, size, (steepness / 12) * vrough_reciprocal(t),
-                      (20 / steepness) * t, errors);
+    add_smooth_errors(nodes, rule, size, CHARLIE_RATE * steepness * vrough_reciprocal(t),
+                      (CHARLIE_POLE / steepness) * t, errors);
+    /* The narrower the ring, the more nodes lie along it, and they err alike. */
+    errors->node *= IBL_MAX(CHARLIE_CROWDING * power, 1);
     if (power >= 2)
         return;
     /* A low power has a cusp toward the normal. */
@@ -82,9 +92,9 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
      * each gets a part of the tolerance that shrinks with its part of the circle. */
     const vfloat kink =
         vselect(nodes->cosine < reach, nodes->stake * lobe->horizon_slope, vsplat(0));
-    errors.node += 2 * kink * nodes->horizon_error;
+    errors.node += KINK_NODE * kink * nodes->horizon_error;
     if (rule->order) /* a node's own extent rounds the kink off */
-        errors.rule += kink * 0.03f * rule->span * rule->span * vrough_rsqrt(reach) *
+        errors.rule += kink * KINK_RULE * rule->span * rule->span * vrough_rsqrt(reach) *
                        vrough_reciprocal(rule->span + 10 * vrough_sqrt(nodes->variance));
     return errors;
 }

@@ -10,6 +10,7 @@
 #define TOLERANCE 2e-3f
 #define OPEN_RATIO 0.5f
 #define OPEN_RULE 0.3f
+#define CORNER_MARGIN 0.8f
 #define QUADS_PER_VECTOR (IBL_LANES / 4)
 #define SPLIT_CELLS_PER_BLOCK 64
 #define SUM_BATCH 256
@@ -170,7 +171,7 @@ static float least_light_of_tile(const selector *s, const tile_points *tile, til
 {
     const float power = s->lobe->sharpness;
     if (s->lobe->is_charlie && power >= 2 && tile->radius < fminf(3 / power, 0.1f * power))
-        return fmaxf(least_inherited + 0.8f * darkest_corner(s, tile, inherited), s->floor);
+        return fmaxf(least_inherited + CORNER_MARGIN * darkest_corner(s, tile, inherited), s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
         const quad_group group =

@@ -65,9 +65,10 @@ IBL_INLINE void sum_nodes(const ibl_lobe_plan *shared_lobe, bool is_charlie, boo
             const lobe_series kernel = kernel_at(&lobe, is_charlie, on_horizon, t, spread);
             const vfloat variance = vsplat(node_field(node, IBL_NODE_VARIANCE));
             const vfloat weight =
-                kernel.value +
-                kernel.curve *
-                    (is_charlie ? spread : ggx_spread(t, lobe.sharpness, spread, variance));
+                is_charlie
+                    ? (kernel.value + kernel.curve * spread) *
+                          charlie_shortfall(lobe.sharpness, spread)
+                    : kernel.value + kernel.curve * ggx_spread(t, lobe.sharpness, spread, variance);
             for (int c = 0; c < 3; c++)
                 sums[c] += weight * node_field(node, IBL_NODE_FLUX + c);
             red_shift += kernel.slope * dot_with_field(n, node, IBL_NODE_RED_DIPOLE);

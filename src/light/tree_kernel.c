@@ -9,8 +9,8 @@
 /* A node is sealed, and its children dropped, if it would do even as the only light in the sky,
  * right under the narrowest lobe. Both limits apply to bounds, which real errors stay well below.
  */
-#define SEALED_ERROR 0.012f
-#define SEALED_HORIZON_ERROR 0.02f
+#define SEALED_ERROR 0.006f
+#define SEALED_HORIZON_ERROR 0.005f
 #define LARGEST_SEALED 0.05f /* radius */
 #define DARKNESS 1e-25f      /* added to every radiance, so that black nodes have a place too */
 #define QUADS_PER_BLOCK 128
