@@ -16,18 +16,19 @@ typedef struct ibl_json_writer {
 } ibl_json_writer;
 
 /* `key` is NULL inside an array, and for the outermost value. */
-void ibl_json_open(ibl_json_writer *json, const char *key, char bracket);
-void ibl_json_close(ibl_json_writer *json, char bracket);
+IBL_INTERNAL void ibl_json_open(ibl_json_writer *json, const char *key, char bracket);
+IBL_INTERNAL void ibl_json_close(ibl_json_writer *json, char bracket);
 
 /* The format gives the value as JSON, and has no floating-point conversion. */
-void ibl_json_put(ibl_json_writer *json, const char *key, const char *format, ...)
+IBL_INTERNAL void ibl_json_put(ibl_json_writer *json, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 void ibl_json_put_float(ibl_json_writer *json, const char *key, float value);
-void ibl_json_put_floats(ibl_json_writer *json, const char *key, const float *values, size_t count);
-void ibl_json_put_sh(ibl_json_writer *json, const char *key, const ibl_sh *sh);
+IBL_INTERNAL void ibl_json_put_floats(ibl_json_writer *json, const char *key, const float *values,
+                                      size_t count);
+IBL_INTERNAL void ibl_json_put_sh(ibl_json_writer *json, const char *key, const ibl_sh *sh);
 
 /* Hands over the text, or frees it. */
-ibl_status ibl_json_finish(ibl_json_writer *json, ibl_buffer *text);
+IBL_INTERNAL ibl_status ibl_json_finish(ibl_json_writer *json, ibl_buffer *text);
 
 #endif
