@@ -22,3 +22,21 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IBLKIT_SANITIZE)
 endif()
 
 add_subdirectory(scene)
+
+# The manual page and the completions, laid out as under an installation's share/.
+function(iblkit_print_text flag file)
+  set(output ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET output PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${output} COMMAND iblkit_command ${flag} > ${output}
+                     DEPENDS iblkit_command $<TARGET_NAME_IF_EXISTS:iblkit_scene_command>)
+  set(texts ${texts} ${output} PARENT_SCOPE)
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING)
+  iblkit_print_text(--manual man/man1/iblkit.1)
+  iblkit_print_text(--bash-completion bash-completion/completions/iblkit)
+  iblkit_print_text(--zsh-completion zsh/vendor-completions/_iblkit)
+  iblkit_print_text(--fish-completion fish/vendor_completions.d/iblkit.fish)
+  add_custom_target(manual ALL DEPENDS ${texts})
+  add_dependencies(commands manual)
+endif()

@@ -47,6 +47,57 @@ void cli_print_bash_completions(const cli_program *program)
             print_bash_command(*command);
 }
 
+/* Within single quotes, for _arguments and _describe. */
+static void print_zsh_text(const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '\'')
+            printf("'\\''");
+        else
+            printf("%s%c", strchr(":[]\\", *text) ? "\\" : "", *text);
+    }
+}
+
+static void print_zsh_option(const cli_option *option)
+{
+    char choices[CLI_CHOICES_SIZE];
+    if (option->letter)
+        printf("    {-%c,--%s}'[", option->letter, option->name);
+    else
+        printf("    --%s'[", option->name);
+    print_zsh_text(option->help);
+    if (option->choices)
+        printf("]:%s:(%s)", option->name, cli_join_choices(option->choices, " ", choices));
+    else if (option->value_name)
+        printf("]:%s:%s", option->name, option->parse == cli_parse_text ? "_files" : " ");
+    else
+        putchar(']');
+    printf("' \\\n");
+}
+
+void cli_print_zsh_completions(const cli_program *program)
+{
+    if (!program->is_scene_program) {
+        printf("#compdef iblkit\nlocal -a names=(\n");
+        for (const cli_command *const *command = program->commands; *command; command++) {
+            printf("    '%s:", (*command)->name);
+            print_zsh_text((*command)->summary);
+            printf("'\n");
+        }
+        printf(")\n((CURRENT > 2)) || { _describe command names; return; }\n"
+               "shift words\n((CURRENT--))\n");
+    }
+    for (const cli_command *const *command = program->commands; *command; command++) {
+        if (!cli_is_documented_here(program, *command))
+            continue;
+        printf("[[ $words[1] != %s ]] || { _arguments \\\n", (*command)->name);
+        const cli_option_list list = cli_options_of(*command);
+        for (size_t i = 0; i < list.count; i++)
+            print_zsh_option(list.items[i]);
+        printf("    '*:file:_files'; return; }\n");
+    }
+}
+
 /* Ends a `complete` line. */
 static void print_fish_description(const char *text)
 {

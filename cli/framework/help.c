@@ -71,7 +71,7 @@ void cli_print_overview(const cli_program *program)
            "  iblkit COMMAND --help     a command's options and examples\n"
            "  iblkit --version\n"
            "  iblkit --manual           the manual page, for man -l -\n"
-           "  iblkit --bash-completion  a script to source; also --fish-completion\n");
+           "  iblkit --bash-completion  a script for the shell; also --zsh- and --fish-\n");
 }
 
 /* Prints running text for roff, in which a newline starts a paragraph. */
@@ -95,7 +95,7 @@ static void print_manual_option(const cli_option *option)
         printf("\\-%c, ", option->letter);
     printf("\\-\\-");
     print_roff(option->name);
-    printf("\\fR %s\n", option->value_name ? option->value_name : "");
+    printf("\\fR%s%s\n", option->value_name ? " " : "", option->value_name ? option->value_name : "");
     print_roff(option->help);
     if (option->choices) {
         char choices[CLI_CHOICES_SIZE];

@@ -20,6 +20,7 @@ static inline bool cli_is_documented_here(const cli_program *program, const cli_
 /* The scene program prints only its own commands, to follow the main program's text. */
 void cli_print_manual(const cli_program *program);
 void cli_print_bash_completions(const cli_program *program);
+void cli_print_zsh_completions(const cli_program *program);
 void cli_print_fish_completions(const cli_program *program);
 
 #endif

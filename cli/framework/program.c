@@ -110,6 +110,7 @@ static const struct {
     {"--version", print_version, false},
     {"--manual", cli_print_manual, true},
     {"--bash-completion", cli_print_bash_completions, true},
+    {"--zsh-completion", cli_print_zsh_completions, true},
     {"--fish-completion", cli_print_fish_completions, true},
 };
 
