@@ -12,5 +12,5 @@ bench: bench-cmgen
 
 bench-cmgen: configure
 	@scripts/install-packages bench
-	cmake --build $(BUILD) --target iblkit_command make_panorama read_and_write
+	cmake --build $(BUILD) --target iblkit_command make_panorama read_and_write decode_with_stb
 	bench/cmgen/run $(BUILD)
