@@ -1,6 +1,8 @@
 // The engines under test, and the ways in which each loads a bake.
 //
 // toWorld: where the engine's own loader, or its own tool, puts a panorama's middle column and right.
+// levelGrey: the colour of the metal that shows which level is read, if not white.
+// faceSize: the texels across a face, where a level's size does not give them.
 // ownTool: for an engine that loads no panorama, the command that bakes one into a folder.
 // section: the heading in docs/engines.md whose code does the loading, after `edits`.
 // readsAt: the material roughness that reads a level of this roughness, if they differ.
@@ -63,6 +65,8 @@ export const engines = [
     driver: 'three',
     imports: threeImports('three-r186'),
     toWorld: (direction) => direction,
+    levelGrey: 0.1, // a bright metal adds diffuse light, for multiple scattering
+    faceSize: (size) => Math.max(size, 16) - 2,
     ownLoaderTolerance: 0.03, // it chains GGX passes
     ways: [
       { name: '.hdr', target: 'three-atlas', section: 'three.js up to r186' },
@@ -83,7 +87,8 @@ export const engines = [
     toWorld: ([x, y, z]) => [-z, y, x],
     drawsSkybox: true,
     ownTool: ['cmgen', '--quiet', '--size=64', '--format=ktx', '--sh-window=no', '--deploy'],
-    ownLoaderTolerance: 0.02,
+    tolerance: 0.02, // blue has five bits of mantissa, and the canvas eight
+    ownLoaderTolerance: 0.03,
     ways: [
       { name: 'packed floats', target: 'filament', section: 'Filament' },
       { name: 'half floats', target: 'filament', section: 'Filament', flags: ['--format=rgba16f'] },

@@ -3,16 +3,17 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 import { iblkit, root, scratchFolder, startBrowser } from '../browser/harness.js';
-import { DISTANCE, FIELD_OF_VIEW, SIZE, difference, normalize, scale, trace } from './camera.js';
+import { DISTANCE, FIELD_OF_VIEW, SIZE, add, difference, normalize, scale, trace } from './camera.js';
 import { engines } from './engines.js';
-import { smooth, spot, uniform, writePanorama } from './environments.js';
+import { smooth, spot, sunny, uniform, writePanorama } from './environments.js';
 
 const scratch = scratchFolder();
 const panoramaOf = (name) => path.join(scratch, `${name}.hdr`);
 writePanorama(panoramaOf('smooth'), smooth, 512);
 writePanorama(panoramaOf('spot'), spot, 1024);
+writePanorama(panoramaOf('sunny'), sunny, 512);
 writePanorama(panoramaOf('uniform'), uniform, 64);
 
 const browser = await startBrowser({ scratch });
@@ -27,6 +28,8 @@ const TOLERANCE = 0.015;
 
 const fromAllSides = (material) => SIDES.map((side) => ({ side, fov: FIELD_OF_VIEW, ...material }));
 const colourAt = (picture, pixel) => picture.slice(4 * pixel, 4 * pixel + 3);
+const middleOf = (picture) => colourAt(picture, (SIZE * SIZE - 1) / 2);
+const isLit = (picture) => middleOf(picture).some((value) => value > 0.005 && value < 0.98);
 
 function assertPixels(t, shots, pictures, part, expected, tolerance = TOLERANCE) {
   const errors = shots.flatMap(({ side }, i) =>
@@ -55,8 +58,8 @@ function bake(way, panorama) {
   const inFolder = (name) => path.join(scratch, folder, name);
   iblkit('bake', panoramaOf(panorama), '-o', inFolder(''), '--for', way.target, ...(way.flags ?? []));
   writeFileSync(inFolder('load.js'), documentedLoader(way, folder));
-  const { files } = JSON.parse(readFileSync(inFolder('manifest.json'), 'utf8')).targets[way.target];
-  return { url: `/scratch/${folder}/load.js`, roughness: files[0].roughness };
+  const { sh, targets } = JSON.parse(readFileSync(inFolder('manifest.json'), 'utf8'));
+  return { url: `/scratch/${folder}/load.js`, sh, sun: targets[way.target].sun, ...targets[way.target].files[0] };
 }
 
 /** The tool names its files after the folder, so they are those that the documented lines load. */
@@ -76,66 +79,82 @@ async function shootInPage([driverName, url, shots]) {
   return JSON.stringify(await driver.shoot(load, shots)); // far quicker than Playwright's encoding
 }
 
+/** The middle of a face is a blend of four texels. A lobe narrower than one is averaged over it. */
+function middleOfFace(size, roughness, isAveraged) {
+  const places = size === 1 ? [0] : isAveraged ? [0.2113, 0.7887] : [0.5]; // in texels; Gauss's rule
+  const offsets = places.flatMap((x) => places.map((y) => Math.atan((2 * Math.hypot(x, y)) / size)));
+  return scale(add(...offsets.map((offset) => spot.filtered(roughness, offset))), 1 / offsets.length);
+}
+
 async function checkLevels(t, engine, way, shoot) {
   const baked = bake(way, 'spot');
   const levels = baked.roughness.slice(1).filter(way.readsLevel ?? (() => true));
   // From close up, because three.js adds the normal's change across a pixel to the roughness.
-  const closeUp = { ...MIRROR, side: [1, 0, 0], fov: FIELD_OF_VIEW / 100 };
+  const closeUp = { ...MIRROR, grey: engine.levelGrey ?? 1, side: [1, 0, 0], fov: FIELD_OF_VIEW / 100 };
   const shots = levels.map((roughness) => ({ ...closeUp, roughness: engine.readsAt?.(roughness) ?? roughness }));
-  const middles = async (url) =>
-    (await shoot(url, shots)).map((picture) => colourAt(picture, (SIZE * SIZE - 1) / 2));
+  const middles = async (url) => (await shoot(url, shots)).map(middleOf);
   const lit = await middles(baked.url);
   const furnace = await middles(bake(way, 'uniform').url); // to divide out the reflectance
 
-  const diffuse = spot.filtered(1);
-  const expectedAt = (roughness, blend) =>
-    spot.filtered(roughness).map((value, c) => value + blend * (diffuse[c] - value));
+  const diffuse = add(baked.sh[0], baked.sh[3], scale(baked.sh[6], -1), baked.sh[8]); // at +X
   assert.ok(levels.length >= 4);
   levels.forEach((roughness, i) => {
-    const seen = lit[i].map((value, c) => (value * uniform.radiance()[c]) / furnace[i][c]);
+    const size = (engine.faceSize ?? Number)(baked.size >> (i + 1));
+    const isAveraged = roughness ** 2 < 1 / size;
+    const exact = middleOfFace(size, roughness, isAveraged);
     const blend = engine.blendsToDiffuse ? roughness ** 2 : 0;
-    const error = difference(seen, expectedAt(roughness, blend));
-    const finer = expectedAt(baked.roughness[i], 0);
-    const step = difference(finer, spot.filtered(roughness));
+    const expected = add(scale(exact, 1 - blend), scale(diffuse, blend));
+    const seen = lit[i].map((value, c) => (value * uniform.radiance()[c]) / furnace[i][c]);
+    const error = difference(seen, expected);
+    const step = difference(exact, middleOfFace(size, baked.roughness[i], isAveraged));
     const message = `roughness ${roughness.toFixed(3)} is off by ${(error / step).toFixed(2)} levels`;
     t.diagnostic(message);
-    assert.ok(error < 0.2 * step, message);
+    assert.ok(error < 0.15 * step, message);
   });
 }
 
 for (const engine of engines) {
   describe(engine.name, () => {
     let page;
-    before(async () => (page = await browser.open('/', engine)));
-    after(() => page.close());
+    after(() => page?.close());
 
     async function shoot(url, shots) {
+      page ??= await browser.open('/', engine);
       const placed = shots.map((shot) => ({ ...shot, eye: scale(engine.toWorld(shot.side), DISTANCE) }));
       const pictures = JSON.parse(await page.evaluate(shootInPage, [engine.driver, url, placed]));
       assert.deepEqual(page.problems, []);
+      assert.ok(pictures.every(isLit), 'the sphere is black or burnt out');
       return pictures;
     }
 
+    test(`${engine.name}: the manifest's sun lies where the engine shows it`, () => {
+      for (const { target } of engine.ways) {
+        const { sun } = bake({ ...engine.ways[0], target, flags: ['--extract-sun', '--size=16'] }, 'sunny');
+        const [x, y, z] = engine.toWorld(sunny.direction);
+        const expected = [target === 'gltf-ext' ? -x : x, y, z]; // Babylon's importer negates x
+        assert.ok(difference(sun.world_direction, expected) < 0.01, target);
+      }
+    });
+
     for (const way of engine.ways) {
-      test(`${way.name}: a mirror shows each direction, unmirrored`, async (t) => {
+      test(`${engine.name}, ${way.name}: a mirror shows each direction, unmirrored`, async (t) => {
         const shots = fromAllSides(MIRROR);
         const pictures = await shoot(bake(way, 'smooth').url, shots);
-        assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.radiance(hit.reflected));
-        if (engine.drawsSkybox) assertPixels(t, shots, pictures, 'sky', (hit) => smooth.radiance(hit.ray));
+        assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.radiance(hit.reflected), engine.tolerance);
+        if (engine.drawsSkybox) assertPixels(t, shots, pictures, 'sky', (hit) => smooth.radiance(hit.ray), engine.tolerance);
       });
 
-      test(`${way.name}: a white diffuse sphere shows E / pi`, async (t) => {
+      test(`${engine.name}, ${way.name}: a white diffuse sphere shows E / pi`, async (t) => {
         const shots = fromAllSides(WHITE_DIFFUSE);
         const pictures = await shoot(bake(way, 'smooth').url, shots);
         assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.irradianceOverPi(hit.normal));
       });
 
-      test(`${way.name}: each roughness reads the level baked for it`, (t) =>
+      test(`${engine.name}, ${way.name}: each roughness reads the level baked for it`, (t) =>
         checkLevels(t, engine, way, shoot));
     }
 
-    if (!engine.ownLoaderTolerance) return;
-    test("the picture agrees with the engine's own loader", async (t) => {
+    test(`${engine.name}: the picture agrees with its own loader`, async (t) => {
       const shots = [MIRROR, GREY_METAL, WHITE_DIFFUSE].flatMap(fromAllSides);
       const ours = await shoot(bake(engine.ways[0], 'smooth').url, shots);
       const own = await shoot(engine.ownTool ? bakeWithOwnTool(engine) : '/scratch/smooth.hdr', shots);

@@ -1,6 +1,7 @@
 // Panoramas whose lighting is known in closed form or by a one-dimensional integral. Directions are
 // in the standard frame: +X is the middle column, +Y is up and +Z is to the right.
 import { writeFileSync } from 'node:fs';
+import { add, dot, scale } from './camera.js';
 
 const kernels = {
   lambert: (c) => c,
@@ -13,7 +14,7 @@ function averageOverLobe(lobe, roughness, valuesAt) {
   if (roughness === 0) return valuesAt(0);
   const sum = valuesAt(0).fill(0);
   let total = 0;
-  for (let angle = 1e-4; angle < Math.PI / 2; angle += 2e-4) {
+  for (let angle = 5e-4; angle < Math.PI / 2; angle += 1e-3) {
     const weight = Math.sin(angle) * kernels[lobe](Math.cos(angle), roughness ** 2);
     valuesAt(angle).forEach((value, i) => (sum[i] += weight * value));
     total += weight;
@@ -44,15 +45,27 @@ export const smooth = {
 
 export const uniform = { radiance: () => [0.875, 0.875, 0.875] };
 
+export const sunny = {
+  direction: [0.48, 0.6, -0.64],
+  radiance: (direction) => scale([1, 1, 1], dot(direction, sunny.direction) > Math.cos(0.02) ? 5000 : 0.5),
+};
+
 // A spot at +X that is narrow in red, wider in green and widest in blue. Its colour after
 // filtering tells the roughness.
 const spotAt = (angle) => [0.04, 0.17, 0.6].map((width) => 0.875 * Math.exp(-((angle / width) ** 2)));
 
+function spotOnRing(radius, offset) {
+  const count = 16;
+  const [along, across] = [Math.cos(radius) * Math.cos(offset), Math.sin(radius) * Math.sin(offset)];
+  const cosines = Array.from({ length: count }, (_, i) => along + across * Math.cos((Math.PI * (i + 0.5)) / count));
+  return scale(add(...cosines.map((cosine) => spotAt(Math.acos(cosine)))), 1 / count);
+}
+
 export const spot = {
   radiance: ([x]) => spotAt(Math.acos(x)),
 
-  /** The GGX integral around +X. */
-  filtered: (roughness) => averageOverLobe('ggx', roughness, spotAt),
+  /** The GGX integral around a direction that is `offset` radians from +X. */
+  filtered: (roughness, offset) => averageOverLobe('ggx', roughness, (angle) => spotOnRing(angle, offset)),
 };
 
 /** Writes a Radiance file of flat pixels. */

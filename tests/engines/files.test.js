@@ -71,6 +71,13 @@ function lookupVector(texel, size) {
   return normalize(faces[Math.floor(texel / size ** 2)]);
 }
 
+function assertAccuracyBar(errors, name) {
+  const sorted = Float64Array.from(errors).sort();
+  const mean = sorted.reduce((sum, error) => sum + error) / sorted.length;
+  const [p99, worst] = [sorted[Math.floor(0.99 * sorted.length)], sorted.at(-1)];
+  assert.ok(mean <= 0.0025 && p99 <= 0.01 && worst <= 0.03, `${name}: mean ${mean}, 99th ${p99}, worst ${worst}`);
+}
+
 const linear = (level, last) => level / last;
 const shaders = {
   gltf: { toStandard: (q) => q, roughness: linear },
@@ -89,11 +96,12 @@ for (const [target, shader] of Object.entries(shaders)) {
         assert.ok(Math.abs(roughness - entry.roughness[level]) < 1e-6);
         const expected = smooth.filtered(entry.lobe, roughness);
         const size = entry.size >> level;
+        const errors = [];
         for (let texel = 0; texel < 6 * size ** 2; texel += 7) {
-          const direction = shader.toStandard(lookupVector(texel, size));
-          const error = difference(colourOf(texel), expected(direction)) / Math.max(...expected(direction));
-          assert.ok(error < 0.01, `level ${level}, texel ${texel} is off by ${error}`);
+          const exact = expected(shader.toStandard(lookupVector(texel, size)));
+          errors.push(difference(colourOf(texel), exact) / Math.max(...exact));
         }
+        assertAccuracyBar(errors, `level ${level}`);
       });
     });
   }

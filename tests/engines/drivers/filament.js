@@ -34,11 +34,12 @@ const scene = engine.createScene();
 const asset = engine.createAssetLoader().createAsset(sphereModel());
 await new Promise((resolve) => asset.loadResources(resolve));
 scene.addEntities(asset.getEntities());
-const material = asset.getInstance().getMaterialInstances().get(0);
+const renderables = engine.getRenderableManager();
+const material = renderables.getMaterialInstanceAt(renderables.getInstance(asset.getEntities()[0]), 0);
 
 const DEFAULT_INTENSITY = 30000;
 const camera = engine.createCamera(Filament.EntityManager.get().create());
-camera.setExposureDirect(1 / DEFAULT_INTENSITY);
+camera.setExposure(16, (1.2 * 16 ** 2) / DEFAULT_INTENSITY, 100); // so that radiance 1 is white
 const view = engine.createView();
 view.setCamera(camera);
 view.setScene(scene);
