@@ -41,8 +41,9 @@ LUT_FUNCTION lut_terms ggx_albedo(LUT_REAL nv, float roughness, bool schlick_mas
         /* Staggered, because seen from above every ray meets the horizon at the same step. */
         float stagger = (j % 4 - 1.5f) / 4.0f;
         for (int i = 0; i < LUT_STEPS; i++) {
-            LUT_REAL drop = lut_place(i + stagger) * (1.0f + wz),
-                     ring_squared = drop * (2.0f - drop);
+            LUT_REAL drop = lut_place(i + stagger) * (1.0f + wz);
+            /* Rounding can take the last step past the pole. */
+            LUT_REAL ring_squared = LUT_CLAMP(drop * (2.0f - drop), 0.0f, 1.0f);
             LUT_REAL hx = alpha * (LUT_SQRT(ring_squared) * cosine + wx), hz = 1.0f + wz - drop;
             LUT_REAL squared = hx * hx + aa * (1.0f - cosine * cosine) * ring_squared + hz * hz;
             LUT_REAL inverse = 1.0f / LUT_SQRT(squared), vh = (vx * hx + nv * hz) * inverse;

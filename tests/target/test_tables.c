@@ -61,6 +61,25 @@ static void each_target_gets_its_channels_and_axes(void **state)
     }
 }
 
+/* The built-in tables come from the baseline, and the other tests use the widest set. */
+static void every_instruction_set_gives_the_same_table(void **state)
+{
+    const fixture *f = *state;
+    ibl_context *baseline;
+    assert_int_equal(
+        ibl_context_create(&(ibl_context_options){.simd = IBL_SIMD_BASELINE}, &baseline), IBL_OK);
+    for (uint32_t target = 1; target < IBL_TARGET_ALL; target *= 2) {
+        ibl_texture narrow, wide;
+        assert_ok(baseline, ibl_target_lut(baseline, target, 0, &narrow));
+        assert_ok(f->context, ibl_target_lut(f->context, target, 0, &wide));
+        for (size_t i = 0; i < wide.levels[0].size / sizeof(float); i++)
+            assert_near(texel_of(&narrow, 0, 0)[i], texel_of(&wide, 0, 0)[i], 0.001);
+        ibl_texture_free(baseline, &narrow);
+        ibl_texture_free(f->context, &wide);
+    }
+    ibl_context_destroy(baseline);
+}
+
 static void babylons_png_is_rgbd(void **state)
 {
     const fixture *f = *state;
@@ -86,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_built_in_tables_are_what_the_integrator_gives),
         FIXTURE_TEST(each_target_gets_its_channels_and_axes),
+        FIXTURE_TEST(every_instruction_set_gives_the_same_table),
         FIXTURE_TEST(babylons_png_is_rgbd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
