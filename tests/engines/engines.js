@@ -17,7 +17,8 @@ const threeImports = (name) => ({
 // Babylon's rule puts roughness 1 between two levels, unless the chain ends there.
 const babylonFiles = { target: 'babylon', readsLevel: (roughness) => roughness < 1 };
 const babylonReadsAt = (roughness) => Math.sqrt(roughness ** 2 - 0.0005); // its shaders add this
-const dds = { ...babylonFiles, name: '.dds', flags: ['--dds'] };
+// The loaders project a .dds's harmonics themselves, with no window.
+const dds = { ...babylonFiles, name: '.dds', flags: ['--dds', '--window=off'] };
 
 export const engines = [
   {

@@ -37,7 +37,7 @@ function assertPixels(t, shots, pictures, part, expected, tolerance = TOLERANCE)
   );
   const worst = Math.max(...errors);
   t.diagnostic(`worst of ${errors.length} pixels: ${worst.toFixed(4)}`);
-  assert.ok(errors.length > 1000 && worst < tolerance, `a pixel is off by ${worst}`);
+  assert.ok(errors.length > 1000 && worst < tolerance, `pixel ${errors.indexOf(worst)} of ${errors.length} is off by ${worst}`);
 }
 
 /** The section's code as a module whose default export loads the bake in `folder`. */
@@ -123,7 +123,7 @@ for (const engine of engines) {
       const placed = shots.map((shot) => ({ ...shot, eye: scale(engine.toWorld(shot.side), DISTANCE) }));
       const pictures = JSON.parse(await page.evaluate(shootInPage, [engine.driver, url, placed]));
       assert.deepEqual(page.problems, []);
-      assert.ok(pictures.every(isLit), 'the sphere is black or burnt out');
+      assert.ok(pictures.every(isLit), `a sphere is black or burnt out: ${pictures.map(middleOf).join('; ')}`);
       return pictures;
     }
 
