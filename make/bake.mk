@@ -1,12 +1,13 @@
 .PHONY: demo bench bench-cmgen
 
-# Bakes IN, or a generated panorama, for every engine.
+# Bakes IN, or the procedural sky, for every engine.
 demo: configure
-	cmake --build $(BUILD) --target iblkit_command make_panorama
-	$(if $(IN),,$(BUILD)/bench/cmgen/make_panorama 1024 >$(BUILD)/sample.hdr)
-	$(BUILD)/iblkit bake "$${IN:-$(BUILD)/sample.hdr}" -o $(BUILD)/demo --for all
-	@echo "The files are in $(abspath $(BUILD))/demo; docs/engines.md shows how to load them:"
+	cmake --build $(BUILD) --target iblkit_command
+	$(BUILD)/iblkit bake "$${IN:-sky}" -o $(BUILD)/demo --for all
+	$(BUILD)/iblkit view "$${IN:-sky}" -o $(BUILD)/demo/view.html
 	@ls $(BUILD)/demo
+	@echo "These files are in $(abspath $(BUILD))/demo."
+	@echo "Open view.html to see the lighting; docs/engines.md shows how to load the rest."
 
 bench: bench-cmgen
 
