@@ -1,4 +1,4 @@
-/* Many bakes at once: finding their inputs, naming their folders and sharing out the processors. */
+/* Many bakes at once: naming their folders and sharing out the processors. */
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 

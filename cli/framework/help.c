@@ -95,7 +95,8 @@ static void print_manual_option(const cli_option *option)
         printf("\\-%c, ", option->letter);
     printf("\\-\\-");
     print_roff(option->name);
-    printf("\\fR%s%s\n", option->value_name ? " " : "", option->value_name ? option->value_name : "");
+    printf("\\fR%s%s\n", option->value_name ? " " : "",
+           option->value_name ? option->value_name : "");
     print_roff(option->help);
     if (option->choices) {
         char choices[CLI_CHOICES_SIZE];

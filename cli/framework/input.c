@@ -10,6 +10,9 @@ bool cli_is_sky(const char *input)
 ibl_status cli_open_environment(const cli_call *call, const char *input,
                                 ibl_environment **environment)
 {
+    ibl_file_facts facts;
+    if (cli_is_sky(input) && ibl_file_inspect(call->context, input, &facts) == IBL_OK)
+        cli_note(call, "sky is the procedural sky; write ./sky for the images of that name here");
     if (cli_is_sky(input))
         return ibl_environment_from_sky(call->context, &call->sky.model, call->sky.size,
                                         &call->environment, environment);

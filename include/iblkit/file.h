@@ -116,6 +116,7 @@ typedef struct ibl_file_facts {
     ibl_layout layout;      /* IBL_LAYOUT_FLAT if neither the file nor its shape tells one */
     uint32_t width, height; /* of the image, or of one face of a cube */
     uint32_t level_count;
+    uint32_t face; /* where the path names one of six face files, which; +X is 0 */
     float roughness[IBL_MAX_LEVELS]; /* perceptual; all 0 if the file does not say */
     ibl_frame frame;
     bool has_sh;

@@ -98,6 +98,9 @@ ibl_status ibl_image_or_faces_open(ibl_context *context, const char *path, bool 
     ibl_image_close(context, image);
     if (status == IBL_OK)
         status = open_cube(context, found, with_pixels, image);
+    for (uint32_t face = 0; status == IBL_OK && face < 6; face++)
+        if (strcmp(found.paths[face], path) == 0)
+            image->facts.face = face;
     ibl_face_paths_free(context, &found);
     return status;
 }

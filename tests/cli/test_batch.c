@@ -41,6 +41,19 @@ static void inputs_with_one_stem_get_separate_folders(void **state)
         assert_baked_from(f, cases[i][1], cases[i][0]);
 }
 
+static void six_faces_are_one_input_among_others(void **state)
+{
+    const fixture *f = *state;
+    write_sample(f, "day.hdr", 16, 1);
+    assert_succeeds(run_iblkit(f, "convert day.hdr -o in/room.hdr --to six-files"));
+    assert_succeeds(run_iblkit(f, "lut -o in/preview.png --size 4"));
+    assert_succeeds(run_iblkit(f, "bake in -o one " SMALL));
+    assert_baked_from(f, "one", "in/room_ny.hdr");
+    assert_succeeds(run_shell(f, "mv day.hdr in && rm in/preview.png"));
+    assert_succeeds(run_iblkit(f, "bake in -o out " SMALL));
+    assert_string_equal(run_shell(f, "ls out").out, "day\nroom_px\n");
+}
+
 static void a_folder_without_images_is_refused(void **state)
 {
     const fixture *f = *state;
@@ -53,6 +66,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_bad_file_is_reported_and_the_rest_are_baked),
         FIXTURE_TEST(inputs_with_one_stem_get_separate_folders),
+        FIXTURE_TEST(six_faces_are_one_input_among_others),
         FIXTURE_TEST(a_folder_without_images_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,6 +101,38 @@ static void the_bytes_do_not_depend_on_the_thread_count(void **state)
     }
 }
 
+static double number_in(const fixture *f, const char *file, const char *key, size_t index)
+{
+    json_t *manifest = json_load_file(scratch_path(f, file).text, 0, NULL);
+    const json_t *sun = json_object_get(manifest, "sun");
+    const json_t *array = json_object_get(json_object_get(sun, key) ? sun : manifest, key);
+    require(json_array_size(array) == 3, "%s has no %s", file, key);
+    const double number = json_number_value(json_array_get(array, index));
+    json_decref(manifest);
+    return number;
+}
+
+static void an_extracted_sun_moves_to_the_manifest(void **state)
+{
+    const fixture *f = *state;
+    assert_succeeds(run_iblkit(f, "sky -o in.exr --sun 0.6,0.8,0 --size 128"));
+    assert_succeeds(run_iblkit(f, "bake in.exr -o whole --size 16"));
+    assert_succeeds(run_iblkit(f, "bake in.exr -o split --size 16 --extract-sun --rotate 180"));
+    assert_near(number_in(f, "split/manifest.json", "direction", 0), -0.6, 0.01);
+    for (size_t c = 0; c < 3; c++) {
+        const double whole = number_in(f, "whole/manifest.json", "mean", c);
+        const double sun = number_in(f, "split/manifest.json", "irradiance", c) / (4 * IBL_PI);
+        assert_true(sun > 0.1 * whole);
+        assert_near(sun + number_in(f, "split/manifest.json", "mean", c), whole, 0.01 * whole);
+    }
+
+    write_sample(f, "overcast.hdr", 32, 1);
+    assert_succeeds(run_iblkit(f, "bake overcast.hdr -o whole --size 16"));
+    assert_exits(run_iblkit(f, "bake overcast.hdr -o split --size 16 --extract-sun"), 0, "no sun");
+    assert_succeeds(run_shell(f, "grep -q '\"sun\": null' split/manifest.json && "
+                                 "diff -r -x manifest.json whole split"));
+}
+
 static void replaced_values_are_counted(void **state)
 {
     const fixture *f = *state;
@@ -131,6 +163,7 @@ int main(void)
         FIXTURE_TEST(filter_writes_the_levels_asked_for),
         FIXTURE_TEST(lut_writes_a_table),
         FIXTURE_TEST(the_bytes_do_not_depend_on_the_thread_count),
+        FIXTURE_TEST(an_extracted_sun_moves_to_the_manifest),
         FIXTURE_TEST(replaced_values_are_counted),
         FIXTURE_TEST(a_16k_panorama_bakes_in_256_megabytes),
     };
