@@ -137,11 +137,12 @@ typedef struct ibl_material {
     float sheen_color[3], sheen_roughness;
     float clearcoat, clearcoat_roughness;
     const ibl_material_map *maps[IBL_MAP_COUNT];
+    bool lightmap_multiplies;
 
     /* Blinn-Phong only */
     float specular_power;
     float ambient_color[3]; /* multiplies the ambient lights */
-    bool lightmap_multiplies;
+    bool emissive_is_added; /* to the shaded colour; otherwise it lights the base colour's map */
     const ibl_scene_environment *reflection; /* mirrored, and added to the shaded colour */
 } ibl_material;
 
@@ -243,7 +244,10 @@ typedef enum ibl_light_kind {
 
 typedef enum ibl_falloff {
     IBL_FALLOFF_INVERSE_SQUARE = 0, /* windowed by the range, as in KHR_lights_punctual */
-    IBL_FALLOFF_LINEAR              /* max(0, 1 - distance / range); 1 without a range */
+    IBL_FALLOFF_LINEAR,             /* max(0, 1 - distance / range); 1 without a range */
+    /* Babylon's: linear on Blinn-Phong materials. On others it is inverse-square with no range, and
+     * a spot is a bell curve that is down to 1% at its outer cone. */
+    IBL_FALLOFF_BY_SHADING
 } ibl_falloff;
 
 typedef struct ibl_scene_light {

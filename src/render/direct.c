@@ -28,6 +28,19 @@ static float visibility(shadows *s, const ibl_arrival *arrival, float brightness
     return 1 / chance;
 }
 
+/* As in Babylon, a hemispheric light's highlight is that of a beam from its sky. */
+static float4 reflect_fill_light(const ibl_light *light, const ibl_surface *surface,
+                                 const ibl_bsdf *bsdf)
+{
+    const float4 matte =
+        (bsdf->diffuse + bsdf->sheen_albedo) * ibl_fill_light_on(light, surface->normal);
+    if (light->source->kind == IBL_LIGHT_AMBIENT)
+        return matte + (bsdf->specular.albedo + bsdf->coat.albedo) * light->color;
+    ibl_bsdf glossy = *bsdf;
+    glossy.diffuse = glossy.sheen = splat4(0);
+    return matte + ibl_evaluate_bsdf(&glossy, light->axis).value * light->color;
+}
+
 static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surface,
                                const ibl_bsdf *bsdf)
 {
@@ -37,14 +50,11 @@ static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surf
     for (const ibl_light *light = lights->items; light < lights->items + lights->count; light++) {
         if (ibl_is_fill_light(light)) {
             if (direct->with_fill_lights)
-                sum += surface->occlusion *
-                       ((bsdf->diffuse + bsdf->sheen_albedo) *
-                            ibl_fill_light_on(light, surface->normal) +
-                        (bsdf->specular.albedo + bsdf->coat.albedo) *
-                            ibl_fill_light_on(light, reflect3(surface->to_eye, surface->normal)));
+                sum += surface->occlusion * reflect_fill_light(light, surface, bsdf);
             continue;
         }
-        const ibl_arrival arrival = ibl_light_arrival(light, surface->position);
+        const ibl_arrival arrival =
+            ibl_light_arrival(light, surface->position, surface->material->shading);
         if (arrival.attenuation == 0)
             continue;
         const float4 reflected =
@@ -89,7 +99,8 @@ static phong_light gather_phong_light(const ibl_direct *direct, const ibl_surfac
     phong_light sum = {0};
     for (const ibl_light *light = lights->items; light < lights->items + lights->count; light++) {
         if (!ibl_is_fill_light(light)) {
-            const ibl_arrival arrival = ibl_light_arrival(light, surface->position);
+            const ibl_arrival arrival =
+                ibl_light_arrival(light, surface->position, surface->material->shading);
             const float4 diffuse = light->color * saturate(dot3(surface->normal, arrival.to_light));
             const float4 specular = light->specular_color * highlight(surface, arrival.to_light);
             const float brightness = arrival.attenuation * largest3(diffuse + specular);
@@ -130,7 +141,9 @@ static float4 shade_blinn_phong(const ibl_direct *direct, const ibl_surface *sur
     const float4 lit = light.diffuse * encode(load3(material->base_color)) +
                        light.ambient * encode(load3(material->ambient_color));
     const float4 texel = encode(surface->base_texel), emission = encode(surface->emission);
-    float4 color = min4(lit * texel + emission, max4(texel, emission)) * encode(surface->ambient) +
+    const float4 added = material->emissive_is_added ? emission : splat4(0);
+    const float4 glow = emission - added;
+    float4 color = min4(lit * texel + glow, max4(texel, glow)) * encode(surface->ambient) + added +
                    light.specular * encode(surface->specular_color) +
                    encode(phong_reflection(direct, surface));
     if (material->maps[IBL_MAP_LIGHTMAP])

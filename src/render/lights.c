@@ -38,16 +38,18 @@ float4 ibl_fill_light_on(const ibl_light *light, float4 normal)
     return mix4(light->ground_color, light->color, 0.5f + 0.5f * dot3(normal, light->axis));
 }
 
-static float fade_with_distance(const ibl_scene_light *source, float distance)
+static float fade_with_distance(const ibl_scene_light *source, float distance, bool is_physical)
 {
-    const float fraction = source->range > 0 ? distance / source->range : 0;
-    if (source->falloff == IBL_FALLOFF_LINEAR)
+    const float fraction = source->range > 0 && !is_physical ? distance / source->range : 0;
+    if (source->falloff != IBL_FALLOFF_INVERSE_SQUARE && !is_physical)
         return saturate(1 - fraction);
     return saturate(1 - square(square(fraction))) / at_least(square(distance), 1e-12f);
 }
 
-static float fade_with_angle(const ibl_light *light, float cosine)
+static float fade_with_angle(const ibl_light *light, float cosine, bool is_physical)
 {
+    if (is_physical)
+        return powf(0.01f, (1 - cosine) / at_least(1 - light->outer_cosine, 1e-7f));
     if (cosine <= light->outer_cosine)
         return 0;
     if (light->source->spot_exponent != 0)
@@ -56,15 +58,18 @@ static float fade_with_angle(const ibl_light *light, float cosine)
     return square(saturate((cosine - light->outer_cosine) / width));
 }
 
-ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position)
+ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position, ibl_shading shading)
 {
     if (light->source->kind == IBL_LIGHT_DIRECTIONAL)
         return (ibl_arrival){light->axis, INFINITY, 1};
     const float4 offset = light->position - position;
     const float distance = length3(offset);
+    const bool is_physical =
+        light->source->falloff == IBL_FALLOFF_BY_SHADING && shading != IBL_SHADING_BLINN_PHONG;
     ibl_arrival arrival = {normalize_or(offset, light->axis), distance,
-                           fade_with_distance(light->source, distance)};
+                           fade_with_distance(light->source, distance, is_physical)};
     if (light->source->kind == IBL_LIGHT_SPOT)
-        arrival.attenuation *= fade_with_angle(light, dot3(arrival.to_light, light->axis));
+        arrival.attenuation *=
+            fade_with_angle(light, dot3(arrival.to_light, light->axis), is_physical);
     return arrival;
 }

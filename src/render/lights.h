@@ -36,6 +36,6 @@ typedef struct ibl_arrival {
 } ibl_arrival;
 
 /* Of any other light. */
-ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position);
+ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position, ibl_shading shading);
 
 #endif

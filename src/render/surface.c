@@ -79,7 +79,9 @@ static float4 read_emission(const site *s)
     if (largest3(factor) == 0)
         return factor;
     const float4 emission = factor * read_color(s, IBL_MAP_EMISSIVE);
-    return material->shading == IBL_SHADING_BLINN_PHONG ? emission * read_base_texel(s) : emission;
+    const bool is_tinted =
+        material->shading == IBL_SHADING_BLINN_PHONG && !material->emissive_is_added;
+    return is_tinted ? emission * read_base_texel(s) : emission;
 }
 
 float ibl_alpha_at(const ibl_world *world, const ibl_hit *hit)
@@ -230,6 +232,11 @@ static void read_layers(const site *s, ibl_surface *surface)
     surface->emission = read_emission(s);
     surface->ambient = read_color(s, IBL_MAP_AMBIENT);
     surface->lightmap = m->maps[IBL_MAP_LIGHTMAP] ? read_color(s, IBL_MAP_LIGHTMAP) : splat4(0);
+    if (m->maps[IBL_MAP_LIGHTMAP] && m->lightmap_multiplies && m->shading == IBL_SHADING_PBR) {
+        surface->base_color *= with_alpha(surface->lightmap, 1);
+        surface->specular_color *= surface->lightmap;
+        surface->lightmap = splat4(0);
+    }
 }
 
 void ibl_describe_surface(const ibl_world *world, const ibl_ray *ray, const ibl_hit *hit,

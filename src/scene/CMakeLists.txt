@@ -6,6 +6,17 @@ iblkit_sources(iblkit_scene
   accessor.c
   archive.c
   arena.c
+  babylon/cameras.c
+  babylon/environments.c
+  babylon/lights.c
+  babylon/load.c
+  babylon/materials.c
+  babylon/meshes.c
+  babylon/nodes.c
+  babylon/surfaces.c
+  babylon/textures.c
+  babylon/values.c
+  babylon/vertices.c
   basis/basis.c
   basis/etc1s.c
   basis/huffman.c

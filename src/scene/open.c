@@ -1,4 +1,5 @@
 /* Opening a scene: telling its format, and running that format's loader. */
+#include "scene/babylon/babylon.h"
 #include "scene/gltf/gltf.h"
 #include "scene/matrix.h"
 #include "scene/model.h"
@@ -10,7 +11,7 @@
 
 /* The first that recognizes a file loads it. */
 static const ibl_scene_format *const formats[] = {
-    &ibl_gltf_format,      &ibl_usd_format, &ibl_ply_format,
+    &ibl_gltf_format,      &ibl_babylon_format, &ibl_usd_format, &ibl_ply_format,
     &ibl_spz_format,       &ibl_sog_format, /* claims any zip archive, so it follows usdz */
     &ibl_dot_splat_format,                  /* has no signature, so it comes last */
 };

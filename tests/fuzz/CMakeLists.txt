@@ -36,6 +36,7 @@ function(iblkit_fuzzer name library test)
 endfunction()
 
 set(image format/container.c format/image.c format/stored.c)
+iblkit_fuzzer(babylon iblkit_scene babylon scene/babylon/*.c scene/json.c ../tests/scene/exercise.c)
 iblkit_fuzzer(basis iblkit_scene gltf_damage scene/basis/*.c format/ktx2.c)
 iblkit_fuzzer(bc6h iblkit bc6h pixel/bc6h.c)
 iblkit_fuzzer(dds iblkit containers ${image} format/dds.c)
