@@ -89,15 +89,3 @@ void ibl_matrix_apply_to_normal(const float matrix[16], float normal[3])
     if (glm_vec3_dot(columns[0], cofactors[0]) < 0)
         glm_vec3_negate(normal);
 }
-
-bool ibl_normalize(float vector[3])
-{
-    const double x = vector[0], y = vector[1], z = vector[2];
-    const double squared = x * x + y * y + z * z;
-    if (!(squared > 0 && squared <= DBL_MAX))
-        return false;
-    const double scale = 1 / sqrt(squared);
-    for (int axis = 0; axis < 3; axis++)
-        vector[axis] = (float)(vector[axis] * scale);
-    return true;
-}

@@ -4,6 +4,8 @@
 
 #include "iblkit/scene.h"
 
+#include <math.h>
+
 #define IBL_IDENTITY_TRANSFORM ((ibl_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
 
 void ibl_matrix_identity(float matrix[16]);
@@ -30,6 +32,17 @@ static inline void ibl_matrix_apply(const float matrix[16], float vector[3], flo
 void ibl_matrix_apply_to_normal(const float matrix[16], float normal[3]);
 
 /* Scales to unit length, however short. Leaves it, and returns false, if it has no direction. */
-bool ibl_normalize(float vector[3]);
+static inline bool ibl_normalize(float vector[3])
+{
+    const double x = vector[0], y = vector[1], z = vector[2];
+    const double squared = x * x + y * y + z * z;
+    if (!(squared > 0 && squared < INFINITY))
+        return false;
+    const bool fits_float = squared > 1e-30 && squared < 1e30;
+    const double scale = fits_float ? 1 / sqrtf((float)squared) : 1 / sqrt(squared);
+    for (int axis = 0; axis < 3; axis++)
+        vector[axis] = (float)(vector[axis] * scale);
+    return true;
+}
 
 #endif

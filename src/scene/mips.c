@@ -58,22 +58,37 @@ static uint32_t cover(uint32_t source_size, uint32_t i, float weights[3])
     return 3;
 }
 
+typedef float texel_sum __attribute__((vector_size(16)));
+
+static inline texel_sum sum_column(const curve *srgb, const uint8_t *texel, size_t pitch,
+                                   const float down[3], uint32_t rows)
+{
+    texel_sum sum = {0};
+    for (uint32_t j = 0; j < rows; j++, texel += pitch) {
+        const uint16_t *linear = srgb ? srgb->to_linear : NULL;
+        sum += down[j] *
+               (linear ? (texel_sum){linear[texel[0]], linear[texel[1]], linear[texel[2]], texel[3]}
+                       : (texel_sum){texel[0], texel[1], texel[2], texel[3]});
+    }
+    return sum;
+}
+
 static void shrink_odd_row(const curve *srgb, const ibl_level *source, uint32_t y, uint8_t *row,
                            uint32_t width)
 {
     float down[3], across[3];
     const uint32_t rows = cover(source->height, y, down);
-    for (uint32_t x = 0; x < width; x++) {
+    const size_t pitch = (size_t)source->width * 4;
+    const uint8_t *top = (const uint8_t *)source->pixels + 2 * y * pitch;
+    texel_sum column = {0};
+    for (size_t x = 0; x < width; x++) {
         const uint32_t columns = cover(source->width, x, across);
-        float sum[4] = {0.5f, 0.5f, 0.5f, 0.5f};
-        for (uint32_t j = 0; j < rows; j++)
-            for (uint32_t i = 0; i < columns; i++) {
-                const uint8_t *texel = (const uint8_t *)source->pixels +
-                                       ((size_t)(2 * y + j) * source->width + 2 * x + i) * 4;
-                for (int c = 0; c < 4; c++)
-                    sum[c] += down[j] * across[i] *
-                              (float)(srgb && c < 3 ? srgb->to_linear[texel[c]] : texel[c]);
-            }
+        texel_sum sum = {0.5f, 0.5f, 0.5f, 0.5f};
+        for (uint32_t i = 0; i < columns; i++) {
+            if (i || !x || columns < 3) /* else it is the previous texel's last */
+                column = sum_column(srgb, top + (2 * x + i) * 4, pitch, down, rows);
+            sum += across[i] * column;
+        }
         for (int c = 0; c < 4; c++)
             row[x * 4 + c] = srgb && c < 3 ? srgb->to_byte[(int)sum[c]] : (uint8_t)sum[c];
     }

@@ -1,4 +1,5 @@
 /* Packing occlusion, roughness and metalness into one texture. */
+#include "base/parallel.h"
 #include "iblkit/scene.h"
 #include "pixel/scalar.h"
 #include "scene/mips.h"
@@ -42,32 +43,43 @@ static void tabulate_scalar(const ibl_material_map *map, float values[4][256])
     }
 }
 
-/* Fills every fourth byte of `channel`, magnifying bilinearly. */
-static void pack_channel(const ibl_material_map *map, uint8_t *channel, uint32_t width,
-                         uint32_t height)
-{
-    const ibl_level *level = first_level(map);
+typedef struct packing {
+    const ibl_level *source;
     float values[4][256];
-    tabulate_scalar(map, values);
-    if (level->width == width && level->height == height) {
-        const uint8_t *texel = level->pixels;
-        for (size_t i = 0; i < (size_t)width * height * 4; i += 4)
-            channel[i] = to_byte(scalar_of(texel + i, values));
-        return;
+    uint8_t *channel; /* every fourth byte */
+    uint32_t width, height;
+} packing;
+
+/* Magnifies bilinearly. */
+static ibl_status pack_row(void *data, size_t y, uint32_t worker)
+{
+    (void)worker;
+    packing *p = data;
+    const ibl_level *source = p->source;
+    uint8_t *row = p->channel + y * p->width * 4;
+    if (source->width == p->width && source->height == p->height) {
+        const uint8_t *texels = (const uint8_t *)source->pixels + y * p->width * 4;
+        for (size_t i = 0; i < (size_t)p->width * 4; i += 4)
+            row[i] = to_byte(scalar_of(texels + i, p->values));
+        return IBL_OK;
     }
-    for (uint32_t y = 0; y < height; y++)
-        for (uint32_t x = 0; x < width; x++, channel += 4) {
-            const double u = (x + 0.5) * level->width / width - 0.5;
-            const double v = (y + 0.5) * level->height / height - 0.5;
-            const int64_t left = (int64_t)(u + 1) - 1, top = (int64_t)(v + 1) - 1;
-            double value = 0;
-            for (int j = 0; j <= (v > (double)top); j++)
-                for (int i = 0; i <= (u > (double)left); i++)
-                    value += (1 - fabs(u - (double)(left + i))) *
-                             (1 - fabs(v - (double)(top + j))) *
-                             scalar_at(level, values, left + i, top + j);
-            *channel = to_byte((float)value);
+    const double v = ((double)y + 0.5) * source->height / p->height - 0.5;
+    const double step = (double)source->width / p->width;
+    const int64_t top = (int64_t)floor(v);
+    const float down = (float)(v - (double)top);
+    float left = 0, right = 0;
+    int64_t column = -2; /* of `right` */
+    for (size_t x = 0; x < p->width; x++) {
+        const double u = ((double)x + 0.5) * step - 0.5;
+        while ((double)column <= u) {
+            left = right;
+            column++;
+            right = (1 - down) * scalar_at(source, p->values, column, top) +
+                    down * scalar_at(source, p->values, column, top + 1);
         }
+        row[x * 4] = to_byte(right + (float)((double)column - u) * (left - right));
+    }
+    return IBL_OK;
 }
 
 static bool same_mapping(const ibl_material_map *a, const ibl_material_map *b)
@@ -103,8 +115,17 @@ ibl_status ibl_material_pack_orm(ibl_context *context, const ibl_material *mater
     if (!pixels)
         return IBL_ERROR_MEMORY;
     memset(pixels, 255, (size_t)width * height * 4);
-    for (int c = 0; c < 3; c++)
-        if (maps[c])
-            pack_channel(maps[c], pixels + c, width, height);
+    for (int c = 0; c < 3; c++) {
+        if (!maps[c])
+            continue;
+        packing p = {first_level(maps[c]), {{0}}, pixels + c, width, height};
+        tabulate_scalar(maps[c], p.values);
+        const ibl_status status =
+            ibl_run_loop(context, &(ibl_loop){.task = pack_row, .data = &p, .count = height});
+        if (status != IBL_OK) {
+            ibl_free(context, pixels);
+            return status;
+        }
+    }
     return ibl_build_mips(context, pixels, width, height, IBL_ENCODING_RGBA8, texture);
 }

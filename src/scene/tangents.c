@@ -14,6 +14,7 @@
 
 #define NONE UINT32_MAX
 #define TRIANGLES_PER_TASK 4096
+#define LOOKAHEAD 16 /* vertices whose slots are being fetched */
 
 typedef enum facing {
     FACING_UPRIGHT, /* anticlockwise in the picture, where v runs down */
@@ -70,26 +71,41 @@ static void read_key(const mesh *m, uint32_t index, uint32_t key[8])
     memcpy(key, values, sizeof values);
 }
 
+static uint32_t hash_vertex(const mesh *m, uint32_t index)
+{
+    uint32_t key[8];
+    uint64_t hash = 0;
+    read_key(m, index, key);
+    for (int k = 0; k < 8; k++)
+        hash = (hash ^ (hash >> 32) ^ key[k]) * 0x9E3779B97F4A7C15u;
+    return (uint32_t)(hash >> 32);
+}
+
+static bool same_point(const mesh *m, uint32_t a, uint32_t b)
+{
+    uint32_t keys[2][8];
+    read_key(m, a, keys[0]);
+    read_key(m, b, keys[1]);
+    return memcmp(keys[0], keys[1], sizeof keys[0]) == 0;
+}
+
 static ibl_status weld_points(ibl_context *context, mesh *m)
 {
     const uint32_t count = m->geometry->vertex_count;
-    const size_t slots = (size_t)count * 2 + 1;
-    uint32_t *table = ibl_alloc(context, slots, sizeof *table);
+    const uint64_t slots = (uint64_t)count * 2 + 1;
+    uint32_t *table = ibl_alloc(context, slots + count + LOOKAHEAD, sizeof *table);
     if (!table)
         return IBL_ERROR_MEMORY;
     memset(table, 0xFF, slots * sizeof *table);
+    uint32_t *hashes = table + slots;
+    for (uint32_t i = 0; i < count + LOOKAHEAD; i++)
+        hashes[i] = i < count ? hash_vertex(m, i) : 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t key[8], other[8];
-        uint64_t hash = 0;
-        read_key(m, i, key);
-        for (int k = 0; k < 8; k++)
-            hash = (hash ^ (hash >> 32) ^ key[k]) * 0x9E3779B97F4A7C15u;
-        size_t slot = (hash >> 32) * slots >> 32;
-        for (; table[slot] != NONE; slot = slot + 1 == slots ? 0 : slot + 1) {
-            read_key(m, table[slot], other);
-            if (memcmp(key, other, sizeof key) == 0)
-                break;
-        }
+        __builtin_prefetch(&table[hashes[i + LOOKAHEAD] * slots >> 32]);
+        size_t slot = hashes[i] * slots >> 32;
+        while (table[slot] != NONE &&
+               (hashes[table[slot]] != hashes[i] || !same_point(m, i, table[slot])))
+            slot = slot + 1 == slots ? 0 : slot + 1;
         if (table[slot] == NONE)
             table[slot] = i;
         m->vertices[i] = (vertex){table[slot], NONE, NONE, NONE, i};
@@ -100,7 +116,7 @@ static ibl_status weld_points(ibl_context *context, mesh *m)
     return IBL_OK;
 }
 
-static void flatten(vec3 direction, vec3 normal, vec3 flat)
+static inline void flatten(vec3 direction, vec3 normal, vec3 flat)
 {
     glm_vec3_copy(direction, flat);
     glm_vec3_muladds(normal, -glm_vec3_dot(normal, direction), flat);
@@ -130,7 +146,7 @@ static facing find_rising_u(const mesh *m, const uint32_t indices[3], vec3 edges
 static void weigh_triangle(mesh *m, size_t triangle)
 {
     const uint32_t *indices = m->geometry->indices + triangle * 3;
-    vec3 edges[3], rising_u;
+    vec3 edges[3], rising_u = {0};
     for (int c = 0; c < 3; c++)
         glm_vec3_sub(position_of(m, indices[(c + 1) % 3]), position_of(m, indices[c]), edges[c]);
     const facing side = find_rising_u(m, indices, edges, rising_u);

@@ -246,6 +246,23 @@ static void occlusion_roughness_and_metalness_pack_into_one_texture(void **state
                    IBL_ERROR_UNSUPPORTED, "differ in UV set");
 }
 
+static void a_smaller_map_is_magnified_smoothly_when_packed(void **state)
+{
+    gltf_file *file = *state;
+    set(file, "textures/0/source", "%d",
+        add_png(file, (uint8_t[16]){[4] = 80, [8] = 160, [12] = 240}, 2, 2));
+    set(file, "textures/1/source", "%d", add_png(file, (uint8_t[64]){0}, 4, 4));
+    set(file, "materials/0/occlusionTexture/index", "0");
+    set(file, CORE "metallicRoughnessTexture/index", "1");
+    ibl_texture orm;
+    assert_ok(file->context,
+              ibl_material_pack_orm(file->context, load_decoded(file)->materials[0], &orm));
+    const int ramp[] = {0, 20, 60, 80};
+    for (int i = 0; i < 16; i++)
+        assert_int_equal(texel(&orm, 0, i % 4, i / 4)[0], ramp[i % 4] + 2 * ramp[i / 4]);
+    ibl_texture_free(file->context, &orm);
+}
+
 static void variants_swap_materials(void **state)
 {
     gltf_file *file = *state;
@@ -277,6 +294,7 @@ int main(void)
         GLTF_TEST(basis_textures_decode),
         GLTF_TEST(a_damaged_image_is_named),
         GLTF_TEST(occlusion_roughness_and_metalness_pack_into_one_texture),
+        GLTF_TEST(a_smaller_map_is_magnified_smoothly_when_packed),
         GLTF_TEST(variants_swap_materials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
