@@ -64,6 +64,24 @@ static void *serve(void *argument)
     }
 }
 
+/* Linux may queue a new thread behind its creator, and take milliseconds to move it to an idle
+ * processor. Barring the creator's for a moment moves it at once. */
+static void move_off_this_processor(pthread_t thread)
+{
+#if defined(__linux__) && defined(__GLIBC__)
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(here, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        (void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#else
+    (void)thread;
+#endif
+}
+
 /* Threads that cannot be had only make the work slower, so that is no error. */
 static struct ibl_pool *pool_with_threads(ibl_context *context, uint32_t wanted)
 {
@@ -80,7 +98,7 @@ static struct ibl_pool *pool_with_threads(ibl_context *context, uint32_t wanted)
     }
     while (pool->thread_count < wanted &&
            pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) == 0)
-        pool->thread_count++;
+        move_off_this_processor(pool->threads[pool->thread_count++]);
     return pool;
 }
 
