@@ -1,4 +1,5 @@
 /* From a command line to the command that it names. */
+#include "heap.h"
 #include "help.h"
 #include "options.h"
 #include "progress.h"
@@ -48,6 +49,7 @@ static cli_exit check_bake_options(const cli_call *call)
 
 static cli_exit run_in_context(const cli_command *command, cli_call *call, void *settings)
 {
+    cli_prepare_heap();
     call->context_options.progress = cli_progress_start(!call->quiet);
     if (ibl_context_create(&call->context_options, &call->context) != IBL_OK)
         return cli_out_of_memory();
