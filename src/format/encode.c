@@ -233,10 +233,11 @@ static ibl_status spread_level(void *data, size_t index, uint32_t worker)
         return IBL_OK;
     const ibl_level *level = &run->source->levels[index];
     const ibl_layout layout = run->source->layout;
-    const bool is_grid = layout == IBL_LAYOUT_CUBE || layout == IBL_LAYOUT_PANORAMA ||
-                         layout == IBL_LAYOUT_OCTAHEDRAL;
-    const ibl_grid grid = {is_grid ? layout : IBL_LAYOUT_FLAT, level->width, level->height, 0};
-    return ibl_spread_excess(run->context, &grid, run->ceiling, &run->floats[index]);
+    const ibl_grid grid = {ibl_is_grid_layout(layout) ? layout : IBL_LAYOUT_FLAT, level->width,
+                           level->height, 0};
+    /* BC6H keeps a block's energy by scaling it, for which it needs room above. */
+    const float ceiling = run->ceiling * (run->encoding == IBL_ENCODING_BC6H ? 0.625f : 1);
+    return ibl_spread_excess(run->context, &grid, ceiling, &run->floats[index]);
 }
 
 static ibl_status encode_within_range(encoding_run *run)

@@ -1,6 +1,6 @@
 /* The BC6H encoder, one block in each lane. It fits a line to the whole block, then two lines to
  * the most promising partition, refines each by least squares, and keeps whichever decodes closest.
- */
+ * Blocks with a peak, such as a sun's, are tried again with their energy held. */
 #include "pixel/bc6h.h"
 
 #include "pixel/small_float.h"
@@ -11,8 +11,15 @@
 #define REFINEMENTS 2
 /* One line is enough below this mean squared error: about 0.15% in each channel. */
 #define SMALL_ERROR 64.0f
+/* With a texel this many stops above the rest, a block's errors no longer cancel in its energy. */
+#define PEAK_STOPS 2
+/* Changing such a block's energy by this fraction counts as much as all its other error. */
+#define ENERGY_TOLERANCE 0.005f
+#define ENERGY_CORRECTIONS 2
+#define STOP (1024 * 64.0f / 31) /* a factor of two, on the endpoints' scale */
 
 typedef struct block {
+    const float *light;   /* the texels as given */
     vfloat texels[16][3]; /* on the endpoints' scale, less the origin */
     vfloat origin[3];     /* the mean; keeps sums of squares precise */
     vfloat weights[16];   /* they sum to 1 */
@@ -54,6 +61,7 @@ IBL_INLINE vfloat dot(const vfloat a[3], const vfloat b[3])
 static void load_block(const float *texels, block *b)
 {
     vfloat total = {0};
+    b->light = texels;
     for (int c = 0; c < 3; c++)
         b->origin[c] = vsplat(0);
     for (size_t i = 0; i < 16; i++) {
@@ -316,7 +324,54 @@ static void keep_better(const candidate *tried, vint wanted, candidate *best)
         best->indices[i] = choose(better, tried->indices[i], best->indices[i]);
 }
 
-static void try_regions(const block *b, const regions *r, vint wanted, candidate *best)
+static vint has_peak(const block *b)
+{
+    vfloat highest = {0};
+    for (int i = 0; i < 16; i++)
+        highest = vmax(highest, b->texels[i][0] + b->texels[i][1] + b->texels[i][2]);
+    return highest > 3 * PEAK_STOPS * STOP;
+}
+
+/* Scores the candidate again with its indices as they are, adding `penalty` times the squared
+ * change of the block's energy. Then moves the ends so as to undo that change. */
+static void correct_energy(const block *b, const regions *r, const vfloat shares[16],
+                           vfloat penalty, vfloat ends[4][3], candidate *result)
+{
+    vfloat changes[3] = {0}, totals[3] = {0};
+    result->error = vsplat(0);
+    for (int region = 0; region < r->count; region++) {
+        for (size_t c = 0; c < 3; c++) {
+            vfloat *low = &ends[2 * (size_t)region][c], *high = &ends[2 * region + 1][c];
+            vfloat wanted = vsplat(1e-9f), got = wanted, share = {0};
+            for (size_t i = 0; i < 16; i++) {
+                const vfloat member = -vto_float(in_region(r, region, (int)i));
+                const vfloat point = *low + shares[i] * (*high - *low);
+                const vfloat miss = point - b->texels[i][c];
+                const vint half = vtruncate((point + b->origin[c]) * (31.0f / 64));
+                const vfloat light = member * vfrom_small_float(half, 10);
+                result->error += member * b->weights[i] * miss * miss;
+                wanted += member * vload(b->light + (3 * i + c) * IBL_LANES);
+                got += light;
+                share += light * shares[i];
+            }
+            changes[c] += got - wanted;
+            totals[c] += wanted;
+            /* The least move that scales the light, which lies `share` of the way along. */
+            share /= got;
+            const vfloat move = STOP * vlog2(wanted / got) / (1 - 2 * share * (1 - share));
+            *low += move * (1 - share);
+            *high += move * share;
+        }
+    }
+    /* A channel that is all but absent may change freely. */
+    const vfloat negligible = 0.01f * dot(totals, totals);
+    for (int c = 0; c < 3; c++)
+        result->error += penalty * (changes[c] * changes[c] / (totals[c] * totals[c] + negligible));
+}
+
+/* `penalty` is NULL, or as correct_energy takes it. */
+static void try_regions(const block *b, const regions *r, vint wanted, const vfloat *penalty,
+                        candidate *best)
 {
     candidate tried = {.partition = r->partition};
     vfloat ends[4][3], shares[16];
@@ -331,7 +386,13 @@ static void try_regions(const block *b, const regions *r, vint wanted, candidate
         }
         quantize(b, r, ends, &tried);
         pick_indices(b, r, ends, &tried, shares);
-        keep_better(&tried, wanted, best);
+        for (int step = 0; step <= (penalty ? ENERGY_CORRECTIONS : 0); step++) {
+            if (step > 0)
+                quantize(b, r, ends, &tried);
+            if (penalty)
+                correct_energy(b, r, shares, *penalty, ends, &tried);
+            keep_better(&tried, wanted, best);
+        }
     }
 }
 
@@ -340,12 +401,20 @@ void IBL_KERNEL(ibl_bc6h_encode)(const float *texels, size_t count, uint8_t *blo
     block b;
     load_block(texels, &b);
     candidate best = {.error = vsplat(FLT_MAX)};
-    regions r = {.count = 1, .anchor = {vsplat_int(-1)}};
-    try_regions(&b, &r, vsplat_int(-1), &best);
+    const regions one = {.count = 1, .anchor = {vsplat_int(-1)}};
+    try_regions(&b, &one, vsplat_int(-1), NULL, &best);
     const vint poor = best.error > SMALL_ERROR;
     if (vmask_bits(poor)) {
-        split_regions(best_partition(&b), &r);
-        try_regions(&b, &r, poor, &best);
+        regions two;
+        split_regions(best_partition(&b), &two);
+        try_regions(&b, &two, poor, NULL, &best);
+        const vint peaked = poor & has_peak(&b);
+        if (vmask_bits(peaked)) {
+            const vfloat penalty = best.error / (ENERGY_TOLERANCE * ENERGY_TOLERANCE);
+            best.error = vselect(peaked, vsplat(FLT_MAX), best.error);
+            try_regions(&b, &one, peaked, &penalty, &best);
+            try_regions(&b, &two, peaked, &penalty, &best);
+        }
     }
     for (size_t lane = 0; lane < count; lane++) {
         ibl_bc6h_block chosen = {.mode = (uint32_t)best.mode[lane],
