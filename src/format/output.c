@@ -47,12 +47,46 @@ static ibl_status cannot(const output *out, const entry *e, const char *action)
                     strerror(errno));
 }
 
+static ibl_status make_folders(const output *out, entry *e)
+{
+    for (size_t length = 1; e->shown[length - 1] && e->shown[length]; length++) {
+        const char separator = e->shown[length];
+        if (!ibl_is_separator(separator))
+            continue;
+        e->shown[length] = 0;
+        bool exists = ibl_path_status(e->shown).kind == IBL_PATH_FOLDER;
+        const bool made = !exists && ibl_make_folder(e->shown);
+        const int cause = errno == EEXIST ? ENOTDIR : errno;
+        /* Another process may have been quicker. */
+        exists = exists || made || ibl_path_status(e->shown).kind == IBL_PATH_FOLDER;
+        e->shown[length] = separator;
+        if (made && !e->first_made_folder)
+            e->first_made_folder = length;
+        errno = cause;
+        if (!exists)
+            return cannot(out, e, "create its folder");
+    }
+    return IBL_OK;
+}
+
+static void remove_made_folders(entry *e)
+{
+    for (size_t length = strlen(e->shown); length-- > e->first_made_folder;) {
+        if (ibl_is_separator(e->shown[length])) {
+            e->shown[length] = 0;
+            ibl_remove_folder(e->shown);
+        }
+    }
+}
+
 static ibl_status plan(const output *out, const char *folder, entry *e)
 {
     ibl_context *context = out->context;
     e->shown = ibl_print_path(context, "%s%s%s", folder, ibl_path_joint(folder), e->file->path);
     if (!e->shown)
         return IBL_ERROR_MEMORY;
+    /* Until its folders exist, a path such as new/../input does not show what it would replace. */
+    IBL_TRY(make_folders(out, e));
     e->older = ibl_path_status(e->shown);
     if (e->older.kind == IBL_PATH_FOLDER || !*ibl_path_name(e->shown))
         return ibl_fail(context, IBL_ERROR_IO, "%s: cannot write: it names a folder", e->shown);
@@ -102,38 +136,6 @@ static ibl_status protect_inputs(const output *out, ibl_inputs inputs)
         IBL_TRY(status);
     }
     return IBL_OK;
-}
-
-static ibl_status make_folders(const output *out, entry *e)
-{
-    if (ibl_path_status(e->folder).kind == IBL_PATH_FOLDER)
-        return IBL_OK;
-    for (size_t length = 1; e->folder[length]; length++) {
-        const char separator = e->folder[length];
-        if (!ibl_is_separator(separator))
-            continue;
-        e->folder[length] = 0;
-        const bool made = ibl_make_folder(e->folder);
-        const int cause = errno == EEXIST ? ENOTDIR : errno;
-        const bool exists = made || ibl_path_status(e->folder).kind == IBL_PATH_FOLDER;
-        e->folder[length] = separator;
-        if (made && !e->first_made_folder)
-            e->first_made_folder = length;
-        errno = cause;
-        if (!exists)
-            return cannot(out, e, "create its folder");
-    }
-    return IBL_OK;
-}
-
-static void remove_made_folders(entry *e)
-{
-    for (size_t length = strlen(e->folder); length-- > e->first_made_folder;) {
-        if (ibl_is_separator(e->folder[length])) {
-            e->folder[length] = 0;
-            ibl_remove_folder(e->folder);
-        }
-    }
 }
 
 static bool write_all(int descriptor, const ibl_file *file)
@@ -213,8 +215,6 @@ static ibl_status write_entries(output *out, const char *folder, ibl_inputs inpu
         unnamed += e->unnamed;
     }
     IBL_TRY(protect_inputs(out, inputs));
-    for (entry *e = first; e < end; e++)
-        IBL_TRY(make_folders(out, e));
     IBL_TRY(ibl_run_loop(
         out->context,
         &(ibl_loop){.task = write_unnamed, .data = out, .count = out->count, .stage = "writing"}));
