@@ -51,7 +51,7 @@ iblkit_sources(iblkit
   primaries.c
   rgbd_faces.c
   webp_codec.c)
-iblkit_link_packages(iblkit OpenEXR jansson libpng libturbojpeg libwebp libzstd zlib)
+iblkit_link_packages(iblkit OpenEXR jansson libjpeg libpng libwebp libzstd zlib)
 
 # Linked into a program ahead of iblkit_static, this puts off loading the codec libraries until a
 # file needs one; see codec_stubs.c.
@@ -62,5 +62,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_compile_definitions(iblkit_late_codecs PRIVATE
                              IBL_SHARED_LIBRARY="$<TARGET_FILE_NAME:iblkit>")
   target_link_libraries(iblkit_late_codecs INTERFACE ${CMAKE_DL_LIBS})
-  target_link_options(iblkit_late_codecs INTERFACE LINKER:--as-needed)
+  target_link_options(iblkit_late_codecs INTERFACE LINKER:--as-needed -static-libgcc)
 endif()

@@ -1,55 +1,103 @@
+/* JPEG through libjpeg, whose warnings tell a harmless oddity from missing data. */
 #include "format/container.h"
 #include "format/picture_codecs.h"
 
-#include <turbojpeg.h>
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
 
 /* Every 8x8 block takes at least a bit. */
 #define MOST_PIXELS_IN_A_BYTE 512
+/* Each scan passes over the whole image; real files have about ten. */
+#define MOST_SCANS 100
 
-static ibl_status damaged(ibl_context *context, tjhandle decoder)
+typedef struct jpeg_session {
+    struct jpeg_decompress_struct decoder;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    ibl_context *context;
+    ibl_status failure;
+    jmp_buf escape;
+} jpeg_session;
+
+static _Noreturn void give_up(jpeg_session *session, ibl_status failure)
 {
-    return ibl_fail(context, IBL_ERROR_MALFORMED, "the JPEG is truncated or damaged: %s",
-                    tjGetErrorStr2(decoder));
+    session->failure = failure;
+    longjmp(session->escape, 1);
 }
 
-/* Cameras and editors leave harmless oddities, which are only warnings; so is missing data. */
-static bool is_failure(tjhandle decoder, int result)
+static void on_error(j_common_ptr common)
 {
-    const char *text = tjGetErrorStr2(decoder);
-    return result != 0 && (tjGetErrorCode(decoder) != TJERR_WARNING ||
-                           strstr(text, "remature end") || strstr(text, "bad Huffman"));
+    jpeg_session *session = common->client_data;
+    char text[JMSG_LENGTH_MAX];
+    common->err->format_message(common, text);
+    const int code = common->err->msg_code;
+    const ibl_status status = code == JERR_OUT_OF_MEMORY ? IBL_ERROR_MEMORY : IBL_ERROR_MALFORMED;
+    give_up(session, code == JWRN_JPEG_EOF ? ibl_truncated(session->context)
+                                           : ibl_fail(session->context, status,
+                                                      "the JPEG cannot be decoded: %s", text));
 }
 
-static ibl_status run(ibl_context *context, tjhandle decoder, ibl_span file, ibl_picture *picture)
+/* After these warnings the library would go on, and invent pixels. */
+static void on_message(j_common_ptr common, int level)
 {
-    if (picture->pixels) {
-        const int result =
-            tjDecompress2(decoder, file.data, file.size, picture->pixels, (int)picture->width, 0,
-                          (int)picture->height, TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS);
-        return is_failure(decoder, result) ? damaged(context, decoder) : IBL_OK;
-    }
-    int width = 0, height = 0, subsampling = 0, color_space = 0;
-    /* An unusual subsampling is reported as a failure, though the size is set and it decodes. */
-    (void)tjDecompressHeader3(decoder, file.data, file.size, &width, &height, &subsampling,
-                              &color_space);
-    if (width <= 0 || height <= 0)
-        return damaged(context, decoder);
-    if (color_space == TJCS_CMYK || color_space == TJCS_YCCK)
-        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "CMYK JPEG is not supported");
-    picture->width = (uint32_t)width;
-    picture->height = (uint32_t)height;
-    IBL_TRY(ibl_check_image_size(context, picture->width, picture->height));
+    const int code = common->err->msg_code;
+    if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER ||
+                      code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+        on_error(common);
+}
+
+static void on_progress(j_common_ptr common)
+{
+    jpeg_session *session = common->client_data;
+    if (session->decoder.input_scan_number > MOST_SCANS)
+        give_up(session, ibl_fail(session->context, IBL_ERROR_LIMIT,
+                                  "the JPEG is over the limit of %d scans", MOST_SCANS));
+}
+
+static ibl_status measure(const jpeg_session *session, ibl_span file, ibl_picture *picture)
+{
+    if (session->decoder.num_components == 4)
+        return ibl_fail(session->context, IBL_ERROR_UNSUPPORTED, "CMYK JPEG is not supported");
+    picture->width = session->decoder.image_width;
+    picture->height = session->decoder.image_height;
+    IBL_TRY(ibl_check_image_size(session->context, picture->width, picture->height));
     return (uint64_t)picture->width * picture->height / MOST_PIXELS_IN_A_BYTE > file.size
-               ? ibl_truncated(context)
+               ? ibl_truncated(session->context)
                : IBL_OK;
+}
+
+static ibl_status run(jpeg_session *session, ibl_span file, ibl_picture *picture)
+{
+    j_decompress_ptr decoder = &session->decoder;
+    if (setjmp(session->escape))
+        return session->failure;
+    jpeg_create_decompress(decoder);
+    decoder->progress = &session->progress;
+    jpeg_mem_src(decoder, file.data, file.size);
+    (void)jpeg_read_header(decoder, TRUE);
+    if (!picture->pixels)
+        return measure(session, file, picture);
+    decoder->out_color_space = JCS_EXT_RGBA;
+    (void)jpeg_start_decompress(decoder);
+    while (decoder->output_scanline < picture->height) {
+        JSAMPROW row = picture->pixels + (size_t)4 * picture->width * decoder->output_scanline;
+        (void)jpeg_read_scanlines(decoder, &row, 1);
+    }
+    return IBL_OK;
 }
 
 ibl_status ibl_jpeg_codec(ibl_context *context, ibl_span file, ibl_picture *picture)
 {
-    tjhandle decoder = tjInitDecompress();
-    if (!decoder)
-        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory in the JPEG decoder");
-    const ibl_status status = run(context, decoder, file, picture);
-    (void)tjDestroy(decoder);
+    jpeg_session session = {.context = context, .progress = {.progress_monitor = on_progress}};
+    session.decoder.client_data = &session;
+    session.decoder.err = jpeg_std_error(&session.errors);
+    session.errors.error_exit = on_error;
+    session.errors.emit_message = on_message;
+    const ibl_status status = run(&session, file, picture);
+    jpeg_destroy_decompress(&session.decoder);
     return status;
 }
