@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-/* Faces that share rows are read once and held, up to this size (75 MB). Larger ones are streamed,
- * at the price of decoding each row again for each face in it. */
-#define LARGEST_HELD_FACE 1024
-
 /* The part of `band` from its row `done` that lies in one face, in that face's own rows. */
 static ibl_band part_in_face(const ibl_band *band, uint32_t done, uint32_t size)
 {
@@ -154,7 +150,7 @@ static ibl_status place_faces(ibl_context *context, const ibl_sheet *layout, ibl
         face->turn.flip_v ^= layout->cells[face->turn.source].flip_v;
         face->left = layout->cells[face->turn.source].column * cell + layout->border;
         face->top = layout->cells[face->turn.source].row * cell + layout->border;
-        if (face->turn.transposed || (layout->columns > 1 && size <= LARGEST_HELD_FACE)) {
+        if (face->turn.transposed || (layout->columns > 1 && size <= IBL_LARGEST_HELD_FACE)) {
             IBL_TRY(ibl_band_alloc(context, size, size, &face->held));
             first_held = IBL_MIN(first_held, face->top);
             end_held = IBL_MAX(end_held, face->top + size);

@@ -12,10 +12,10 @@
 #define ROUGHNESS_STEPS 65535.0f
 
 enum { HAS_BASICS = 0x1007, HAS_PITCH = 0x8, HAS_LEVELS = 0x20000, HAS_LINEAR_SIZE = 0x80000 };
-enum { PIXELS_FOURCC = 0x4, PIXELS_RGB = 0x40 };
+enum { PIXELS_ALPHA = 0x1, PIXELS_FOURCC = 0x4, PIXELS_RGB = 0x40 };
 enum { CAPS_COMPLEX = 0x8, CAPS_TEXTURE = 0x1000, CAPS_MIPMAP = 0x400000 };
 enum { CAPS2_CUBE = 0x200, CAPS2_ALL_FACES = 0xfe00, CAPS2_VOLUME = 0x200000 };
-enum { DX10_TEXTURE_2D = 3, DX10_CUBE = 0x4 };
+enum { DX10_TEXTURE_2D = 3, DX10_TEXTURE_3D = 4, DX10_CUBE = 0x4 };
 
 /* What we keep in the 44 reserved bytes. */
 typedef struct notes {
@@ -52,9 +52,9 @@ static const ibl_format_code dxgi_codes[] = {
     {29, {IBL_TEXEL_UNORM8, .channels = 4, .srgb = true}},
     {67, {IBL_TEXEL_RGB9E5, .channels = 3}},
     {87, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true}},
-    {88, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true}},
+    {88, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true, .opaque = true}},
     {91, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true}},
-    {93, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true}},
+    {93, {IBL_TEXEL_UNORM8, .channels = 4, .blue_first = true, .opaque = true}},
     {95, {IBL_TEXEL_BC6H, .channels = 3}},
     {94, {IBL_TEXEL_BC6H, .channels = 3}},
     {96, {IBL_TEXEL_BC6H_SIGNED, .channels = 3}},
@@ -105,7 +105,8 @@ static ibl_status read_format(ibl_context *context, const header *h, const dx10_
         IBL_TRY(ibl_format_of_code(context, &legacy_formats, h->pixels.fourcc, format));
     else if (h->pixels.flags & PIXELS_RGB && (bits == 24 || bits == 32) && masks[1] == 0xff00 &&
              (masks[0] ^ masks[2]) == 0xff00ff)
-        *format = (ibl_texel_format){IBL_TEXEL_UNORM8, (uint8_t)(bits / 8), masks[2] == 0xff, true};
+        *format = (ibl_texel_format){IBL_TEXEL_UNORM8, (uint8_t)(bits / 8), masks[2] == 0xff,
+                                     .opaque = !(h->pixels.flags & PIXELS_ALPHA)};
     else
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
                         "%u-bit pixels with the masks %x, %x and %x are not supported", bits,
@@ -147,7 +148,8 @@ ibl_status ibl_read_dds(ibl_context *context, ibl_image *image)
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the cube lacks some of its faces");
     /* The layers count cubes, but some writers count faces. */
     const uint32_t faces = is_cube ? 6 : 1;
-    IBL_TRY(ibl_check_one_layer(context, h.caps2 & CAPS2_VOLUME ? h.depth : 1,
+    const bool is_volume = h.caps2 & CAPS2_VOLUME || dx10.dimension == DX10_TEXTURE_3D;
+    IBL_TRY(ibl_check_one_layer(context, is_volume ? h.depth : 1,
                                 dx10.layers == faces ? 1 : dx10.layers));
     IBL_TRY(read_format(context, &h, &dx10, &image->format));
     IBL_TRY(

@@ -38,7 +38,7 @@ ibl_status ibl_encode_into(ibl_context *context, const ibl_texture *source,
 /* Allocates the texture too, and allows the writers' own encodings. The destination's faces are
  * not read. */
 IBL_INTERNAL ibl_status ibl_encode_copy(ibl_context *context, const ibl_texture *source,
-                           const ibl_destination *destination, ibl_texture *encoded);
+                                        const ibl_destination *destination, ibl_texture *encoded);
 
 /* Fills RGBA32F faces that follow each other. */
 ibl_status ibl_decode_texels(ibl_context *context, const ibl_texels *texels, float *rgba);

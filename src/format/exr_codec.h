@@ -32,7 +32,7 @@ typedef enum ibl_exr_map {
 typedef struct ibl_exr_header {
     ibl_exr_window data, display;
     ibl_exr_map map;
-    uint32_t chunk_rows;
+    uint32_t chunk_rows, tile_width; /* the width is 0 for scan lines */
     const char *encoding;
     bool has_chromaticities;
     float chromaticities[4][2]; /* red, green, blue and white */

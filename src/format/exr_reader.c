@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define ROOMY_TILE ((int64_t)2048 * 2048)
+
 typedef struct exr_rows {
     ibl_rows rows;
     ibl_input input;
@@ -112,6 +114,12 @@ static ibl_status place_windows(ibl_context *context, const ibl_exr_header *head
                                  (uint64_t)IBL_MAX(data.height, 0)));
     IBL_TRY(ibl_check_image_size(context, (uint64_t)IBL_MAX(shown.width, 0),
                                  (uint64_t)IBL_MAX(shown.height, 0)));
+    /* The library allocates a whole tile, however little of it the image covers. */
+    if ((uint64_t)header->tile_width * header->chunk_rows >
+        (uint64_t)IBL_MAX(data.width * data.height, ROOMY_TILE))
+        return ibl_fail(context, IBL_ERROR_LIMIT,
+                        "its tiles of %ux%u are larger than both the image and 2048x2048",
+                        header->tile_width, header->chunk_rows);
     /* Each chunk has an offset and a prefix, whatever its content. */
     const uint32_t chunk_rows = (uint32_t)IBL_MIN(IBL_MAX(header->chunk_rows, 1), data.height);
     if ((uint64_t)data.height / chunk_rows * 16 > exr->input.size)

@@ -102,6 +102,8 @@ bool find_in_layer(const Imf::ChannelList &list, const std::string &layer, colou
         found.channels = {layer + "R", layer + "G", layer + "B"};
     else if (has("red") && has("green") && has("blue"))
         found.channels = {layer + "red", layer + "green", layer + "blue"};
+    else if (has("r") && has("g") && has("b"))
+        found.channels = {layer + "r", layer + "g", layer + "b"};
     else
         return false;
     return true;
@@ -218,6 +220,8 @@ void describe_part(const Imf::Header &header, const colour &found, ibl_exr_heade
     facts.data = window_of(header.dataWindow());
     facts.display = window_of(header.displayWindow());
     facts.chunk_rows = chunk_rows_of(header);
+    if (header.hasTileDescription())
+        facts.tile_width = header.tileDescription().xSize;
     facts.encoding = encoding_of(header, found);
     if (Imf::hasEnvmap(header))
         facts.map = Imf::envmap(header) == Imf::ENVMAP_CUBE ? IBL_EXR_CUBE : IBL_EXR_LATLONG;

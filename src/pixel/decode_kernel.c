@@ -61,7 +61,7 @@ static void decode_bytes(const ibl_decoder *decoder, const uint8_t *source, size
         if (format.kind == IBL_TEXEL_RGBD) {
             texel *= 255.0f / (float)IBL_MAX(source[3], 1);
             texel[3] = 1;
-        } else if (format.channels == 4) {
+        } else if (format.channels == 4 && !format.opaque) {
             texel[3] = (float)source[3] * (1.0f / 255);
         }
         memcpy(rgba + 4 * i, &texel, sizeof texel);

@@ -43,7 +43,7 @@ ibl_encoding ibl_encoding_of_format(ibl_texel_format format)
     for (size_t i = IBL_ENCODING_RGBA32F; i < IBL_COUNT(encoding_formats); i++) {
         const ibl_texel_format *known = &encoding_formats[i];
         if (known->kind == format.kind && known->channels == format.channels &&
-            known->srgb == format.srgb && !format.blue_first)
+            known->srgb == format.srgb && !format.blue_first && !format.opaque)
             return (ibl_encoding)i;
     }
     return IBL_ENCODING_DEFAULT;

@@ -24,6 +24,7 @@ typedef struct ibl_texel_format {
     uint8_t channels; /* 3 or 4 */
     bool blue_first;
     bool srgb;
+    bool opaque; /* a fourth byte is only padding */
 } ibl_texel_format;
 
 /* One level, somewhere in memory. */
