@@ -1,0 +1,13 @@
+iblkit_test(output)
+iblkit_test(radiance_files)
+if(IBLKIT_CORE_ONLY)
+  iblkit_test(core_formats)
+  return()
+endif()
+iblkit_test(containers)
+iblkit_test(corpus)
+iblkit_test(exr SOURCES exr_samples.cpp LIBRARIES PkgConfig::OpenEXR)
+iblkit_test(foreign_textures LIBRARIES PkgConfig::zlib)
+iblkit_test(layouts)
+iblkit_test(pictures LIBRARIES PkgConfig::libjpeg PkgConfig::libpng PkgConfig::libwebp
+                               PkgConfig::zlib)

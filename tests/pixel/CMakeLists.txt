@@ -1,0 +1,5 @@
+iblkit_test(spread)
+if(NOT IBLKIT_CORE_ONLY)
+  iblkit_test(bc6h SOURCES mesa.c LIBRARIES ${CMAKE_DL_LIBS})
+  iblkit_test(encodings SOURCES mesa.c LIBRARIES ${CMAKE_DL_LIBS})
+endif()
