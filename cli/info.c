@@ -5,6 +5,7 @@
 
 typedef struct settings {
     bool json;
+    const char *scene, *root; /* the scene program reads these again */
 } settings;
 
 static const char *kind_of(const ibl_file_facts *facts)
@@ -97,6 +98,10 @@ static cli_exit run(const cli_call *call, void *parsed)
 
 static const cli_option options[] = {
     {"json", NULL, "print JSON", cli_parse_switch, .offset = offsetof(settings, json)},
+    {"scene", "NAME", "which of the file's scenes to use, by name or number", cli_parse_text,
+     .offset = offsetof(settings, scene)},
+    {"root", "DIR", "open no file that the scene refers to outside this folder", cli_parse_text,
+     .offset = offsetof(settings, root)},
     {0},
 };
 

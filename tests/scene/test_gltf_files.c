@@ -1,6 +1,8 @@
 /* Text as people save it, and the rule on the files that a scene refers to. */
 #include "scene/gltf_file.h"
 
+#include "support/command.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -205,6 +207,18 @@ static void a_root_confines_files_to_a_folder(void **state)
     assert_refused(file->context, open_with_buffer(file, NULL), IBL_ERROR_IO, "outside the root");
 }
 
+static void each_command_keeps_to_its_root(void **state)
+{
+    gltf_file *file = *state;
+    write_buffer(file, "a.bin");
+    assert_ok(file->context, open_with_buffer(file, "../a.bin"));
+    assert_succeeds(run_iblkit(file->f, "info model/scene --root ."));
+    const char *const commands[] = {"info", "render -o a.png", "probe --at 0,0,1 -o probes"};
+    for (int i = 0; i < 3; i++)
+        assert_exits(run_iblkit(file->f, "%s model/scene --root model", commands[i]), 1,
+                     "model/scene: buffers[0].uri: ../a.bin: lies outside the root folder model");
+}
+
 static ibl_status open_saved(ibl_context *context, void *path)
 {
     ibl_scene *scene = NULL;
@@ -245,6 +259,7 @@ int main(void)
         GLTF_TEST(only_relative_paths_are_followed),
         GLTF_TEST(only_regular_files_of_the_expected_kind_are_read),
         GLTF_TEST(a_root_confines_files_to_a_folder),
+        GLTF_TEST(each_command_keeps_to_its_root),
         GLTF_TEST(any_allocation_may_fail_while_files_are_read),
         GLTF_TEST(a_scene_in_memory_finds_files_only_in_a_given_folder),
     };
