@@ -1,5 +1,10 @@
 # iblkit-usd, the separate program that reads OpenUSD. See docs/usd.md.
-.PHONY: usd
+.PHONY: usd test-usd
 
 usd: all
 	scripts/build-usd $(BUILD)
+
+test-usd: usd
+	cmake --build $(BUILD) --target usd_tests
+	IBLKIT_USD=$(abspath $(BUILD))/iblkit-usd \
+	    ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS) -R '^usd_'

@@ -166,6 +166,7 @@ static const cli_option options[] = {
     {"merge", NULL, "only write manifest.json, of shards that were copied into DIR",
      cli_parse_switch, FIELD(merge)},
     SCENE_POSE_OPTIONS(settings),
+    SCENE_SPLATS_OPTION(settings),
     SCENE_FILE_OPTIONS(settings),
     {0},
 };

@@ -196,6 +196,7 @@ static const cli_option options[] = {
      FIELD(tone.contrast), .min = 0.1, .max = 10},
     {"tonemap", "CURVE", "of a PNG (default neutral)", cli_parse_choice, FIELD(tone.mapping),
      .choices = tone_mappings},
+    SCENE_SPLATS_OPTION(settings),
     SCENE_FILE_OPTIONS(settings),
     {0},
 };

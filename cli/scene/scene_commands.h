@@ -12,7 +12,7 @@ extern const cli_command render_command, probe_command, scene_info_command;
 /* `time` starts as NAN. */
 typedef struct staging_settings {
     ibl_scene_options scene;
-    const char *environment, *animation, *variant;
+    const char *environment, *animation, *variant, *splats;
     float time;
 } staging_settings;
 
@@ -23,6 +23,10 @@ typedef struct staging_settings {
      .offset = offsetof(settings, staging.scene.scene)}, \
     {"root", "DIR", "open no file that the scene refers to outside this folder", cli_parse_text, \
      .offset = offsetof(settings, staging.scene.root)}
+
+#define SCENE_SPLATS_OPTION(settings) \
+    {"splats", "FILE", "a capture to place the scene in", cli_parse_text, \
+     .offset = offsetof(settings, staging.splats)}
 
 #define SCENE_POSE_OPTIONS(settings) \
     {"animation", "NAME", "pose by this animation, by name or number (default: the first, if " \
@@ -35,6 +39,7 @@ typedef struct staging_settings {
 
 typedef struct staging {
     ibl_scene *scene;
+    ibl_scene *capture;           /* whose splats `scene` borrows */
     ibl_environment *environment; /* NULL: the scene's backdrop, if any, and no light */
     const char **paths;
     ibl_inputs inputs;

@@ -1,5 +1,7 @@
 #include "scene_commands.h"
 
+#include "iblkit/splats.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,15 +22,37 @@ static ibl_status pose(const cli_call *call, const staging_settings *given, ibl_
                           isnan(given->time) ? animation->start : given->time);
 }
 
+static cli_exit place_in_capture(const cli_call *call, const staging_settings *given,
+                                 staging *opened)
+{
+    const ibl_scene_options options = {.root = given->scene.root};
+    const ibl_status status =
+        ibl_scene_open(call->context, given->splats, &options, &opened->capture);
+    if (status != IBL_OK)
+        return cli_report(call, status);
+    const ibl_scene *capture = opened->capture;
+    if (capture->splat_count == 0)
+        return cli_error(CLI_FAILED, "%s: holds no splats", given->splats);
+    for (uint32_t i = 0; i < capture->warning_count; i++)
+        cli_note(call, "%s: %s", given->splats, capture->warnings[i]);
+    return cli_report(call, ibl_scene_place_splats(call->context, opened->scene,
+                                                   capture->nodes[0]->splats, NULL));
+}
+
 static bool list_inputs(const cli_call *call, const staging_settings *given, staging *opened)
 {
     const ibl_scene *scene = opened->scene;
-    opened->paths = calloc((size_t)scene->file_count + 2, sizeof *opened->paths);
+    const size_t capture_files = opened->capture ? opened->capture->file_count : 0;
+    opened->paths = calloc(scene->file_count + capture_files + 3, sizeof *opened->paths);
     if (!opened->paths)
         return false;
     size_t count = 0;
     for (; count < scene->file_count; count++)
         opened->paths[count] = scene->files[count];
+    for (size_t i = 0; i < capture_files; i++)
+        opened->paths[count++] = opened->capture->files[i];
+    if (given->splats)
+        opened->paths[count++] = given->splats;
     if (call->operand_count)
         opened->paths[count++] = call->operands[0];
     if (given->environment)
@@ -51,6 +75,9 @@ cli_exit open_staging(const cli_call *call, const staging_settings *given, stagi
         return cli_report(call, status);
     for (uint32_t i = 0; call->operand_count && i < opened->scene->warning_count; i++)
         cli_note(call, "%s: %s", call->operands[0], opened->scene->warnings[i]);
+    const cli_exit placed = given->splats ? place_in_capture(call, given, opened) : CLI_OK;
+    if (placed != CLI_OK)
+        return placed;
     return list_inputs(call, given, opened) ? CLI_OK : cli_out_of_memory();
 }
 
@@ -83,5 +110,6 @@ void close_staging(const cli_call *call, staging *opened)
 {
     ibl_environment_destroy(call->context, opened->environment);
     ibl_scene_destroy(call->context, opened->scene);
+    ibl_scene_destroy(call->context, opened->capture);
     free(opened->paths);
 }

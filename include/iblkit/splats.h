@@ -41,6 +41,11 @@ static inline uint32_t ibl_splats_sh_count(const ibl_splats *splats)
 IBL_API ibl_status ibl_splats_transform(ibl_context *context, ibl_splats *splats,
                                         const float matrix[16]);
 
+/* Adds a node to `scene` that draws `splats` among its meshes. `matrix` takes them to the world,
+ * and may be NULL. The splats are borrowed: destroy their own scene after this one. */
+IBL_API ibl_status ibl_scene_place_splats(ibl_context *context, ibl_scene *scene,
+                                          const ibl_splats *splats, const float *matrix);
+
 #ifdef __cplusplus
 }
 #endif

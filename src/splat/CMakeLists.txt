@@ -3,6 +3,7 @@ if(IBLKIT_SCENES)
     compressed_ply.c
     decode.c
     dot_splat.c
+    place.c
     ply.c
     ply_file.c
     sog.c

@@ -46,3 +46,10 @@ iblkit_fuzzer(glb_light iblkit containers ${image} format/glb_reader.c format/rg
 iblkit_fuzzer(gltf iblkit_scene gltf_damage scene/*.c scene/gltf/*.c ../tests/scene/exercise.c)
 iblkit_fuzzer(ktx iblkit containers ${image} format/ktx[12].c format/ktx_keys.c base/decimal.c)
 iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c)
+
+set(splats splat/decode.c ../tests/splat/exercise.c)
+iblkit_fuzzer(ply iblkit_scene splat_refusals ${splats} splat/*ply*.c)
+iblkit_fuzzer(sog iblkit_scene splat_refusals ${splats} splat/sog*.c scene/archive.c)
+iblkit_fuzzer(splat iblkit_scene splat_refusals ${splats} splat/dot_splat.c render/splat_project.c)
+iblkit_fuzzer(spz iblkit_scene splat_refusals ${splats} splat/spz.c)
+iblkit_fuzzer(usd iblkit_scene usd_stream usd/*.c ../tests/scene/exercise.c)

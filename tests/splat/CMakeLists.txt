@@ -5,9 +5,10 @@ endif()
 add_library(splat_support STATIC capture.c gaussian.c write_ply.c write_sog.c write_spz.c)
 target_link_libraries(splat_support PUBLIC iblkit_scene_static test_support webp z zip zstd)
 
-foreach(name formats refusals transform)
+foreach(name drawing formats refusals scenes transform)
   iblkit_test(splat_${name} LIBRARIES splat_support)
 endforeach()
+add_dependencies(test_splat_scenes commands)
 
 # For the comparison with splat-transform, the benchmark and the fuzzers' seeds.
 add_executable(write_captures write_captures.c)

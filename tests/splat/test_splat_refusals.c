@@ -2,6 +2,7 @@
 #include "splat/gaussian.h"
 
 #include "base/bytes.h"
+#include "support/seeds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,8 @@ static void refuses_every_truncation(void **state)
         size_t size = 0;
         uint8_t *bytes =
             format == FORMAT_SOG_FOLDER ? NULL : read_file(write_small(f, format).text, &size);
+        if (bytes) /* each fuzzer is named as its format's extension */
+            save_seed(strrchr(format_file_names[format], '.') + 1, bytes, size);
         for (size_t length = 1; length < size; length++) {
             uint8_t *cut = malloc(length); /* so that ASan sees a read past it */
             require(cut, "out of memory");

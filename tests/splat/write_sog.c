@@ -135,7 +135,7 @@ static zip_entry make_meta(const capture *source, int version)
     }
     (void)fputs(source->antialiased ? ",\"model\":\"antialiased\"}" : "}", meta);
     assert_int_equal(fclose(meta), 0);
-    return (zip_entry){"meta.json", text, size, true};
+    return (zip_entry){"meta.json", text, size, version == 3};
 }
 
 static void write_folder(const char *path, const zip_entry *files, size_t count)

@@ -1,6 +1,7 @@
 #include "splat/capture.h"
 
 #include "base/bytes.h"
+#include "support/seeds.h"
 
 #include <stdlib.h>
 #include <zstd.h>
@@ -88,6 +89,8 @@ void write_spz(const capture *source, uint32_t version, const char *path)
     }
     for (uint32_t i = 0; i < source->count; i++)
         put_splat(source, &source->splats[i], version, ends);
+    if (version < 4 && source->count < 20)
+        save_seed("spz", bytes, (size_t)(starts[COLUMN_COUNT] - bytes));
     if (version == 4)
         write_streams(bytes, starts, path);
     else

@@ -32,7 +32,8 @@ UsdStageRefPtr openStage(const std::string &path)
     if (layer)
         return UsdStage::Open(layer);
     const std::string cause = errors.IsClean() ? "" : ": " + errors.GetBegin()->GetCommentary();
-    throw std::runtime_error("the USD file is truncated or damaged" + TfStringTrim(cause));
+    throw std::runtime_error("the USD file is truncated or damaged" +
+                             TfStringTrim(TfStringReplace(cause, path + ":", "line ")));
 }
 
 // A few lines can compose into billions of prims. This process then gives up, before the machine
@@ -61,8 +62,6 @@ void convert(Writer &out, const Confinement &rule)
         out.warn(TfStringReplace(TfStringReplace(error->ToString(), folder, "@"), "\n", " "));
     for (const std::string &path : resolver.opened)
         out.begin(IBL_USD_FILE, path);
-    for (const std::string &name : resolver.notRelative)
-        out.warn(name + " is not opened, because it is not a relative path");
     if (!resolver.outsideRoot.empty())
         throw std::runtime_error(*resolver.outsideRoot.begin() + " is outside the root folder");
 }

@@ -20,6 +20,12 @@
 
 PXR_NAMESPACE_USING_DIRECTIVE
 
+inline bool isRelative(const std::string &name)
+{
+    const size_t firstMark = name.find_first_of(":/\\");
+    return firstMark == std::string::npos || (firstMark > 0 && name[firstMark] != ':');
+}
+
 struct Confinement {
     std::string stage;     // the absolute path by which the bytes on standard input go
     std::string extension; // that those bytes should have
@@ -44,7 +50,7 @@ class ConfinedResolver : public ArResolver
     }
 
     // These may be read while OpenUSD is idle.
-    std::set<std::string> mutable opened, notRelative, outsideRoot;
+    std::set<std::string> mutable opened, outsideRoot;
 
   protected:
     // Only what is reached from a layer by a relative path is ever resolved.
@@ -54,12 +60,10 @@ class ConfinedResolver : public ArResolver
         if (!anchor || name.empty())
             return name;
         const std::string path = TfStringReplace(name, "\\", "/");
-        const size_t firstMark = path.find_first_of(":/");
+        // OpenUSD's error quotes this, and it stays apart from the same file by a relative path.
+        if (!isRelative(name))
+            return "(not a relative path) " + name;
         const std::lock_guard<std::mutex> lock(mutex);
-        if (firstMark == 0 || (firstMark != std::string::npos && path[firstMark] == ':')) {
-            notRelative.insert(name);
-            return name;
-        }
         return *reached.insert(TfNormPath(TfGetPathName(anchor) + path)).first;
     }
 

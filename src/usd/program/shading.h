@@ -3,6 +3,7 @@
 #define IBL_USD_PROGRAM_SHADING_H
 
 #include "pixels.h"
+#include "resolver.h"
 #include "timeline.h"
 
 #include <pxr/usd/ar/asset.h>
@@ -56,7 +57,8 @@ class Shading
         if (isNew && !path.empty())
             entry->second = writeTiles(asset.GetAssetPath(), tiles);
         if (entry->second == noObject)
-            out.warn("cannot open the texture " + asset.GetAssetPath());
+            out.warn("cannot open the texture " + asset.GetAssetPath() +
+                     (isRelative(asset.GetAssetPath()) ? "" : ", which is not a relative path"));
         return entry->second;
     }
 

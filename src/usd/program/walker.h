@@ -4,7 +4,6 @@
 
 #include "meshes.h"
 
-#include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usdGeom/camera.h>
 #include <pxr/usd/usdGeom/metrics.h>
 #include <pxr/usd/usdGeom/pointInstancer.h>
@@ -20,8 +19,7 @@ class Walker
 
     void writeStage()
     {
-        std::map<SdfPath, double> prototypeSizes;
-        if (countPrims(stage->GetPseudoRoot(), prototypeSizes, 0) > IBL_USD_MAX_OBJECTS)
+        if (countPrims(stage->GetPseudoRoot(), 0) > IBL_USD_MAX_OBJECTS)
             throw std::runtime_error("with its instances, the stage is over the limit of "
                                      "16,777,216 prims");
         const ObjectId root = out.begin(IBL_USD_STAGE, "/");
@@ -48,17 +46,25 @@ class Walker
     static constexpr int deepestNesting = 1000;
 
     // Takes time in proportion to the file, however many prims its nested instances stand for.
-    static double countPrims(const UsdPrim &root, std::map<SdfPath, double> &prototypeSizes,
-                             int depth)
+    double countPrims(const UsdPrim &prim, int depth)
     {
-        double count = 0;
-        for (const UsdPrim &prim : UsdPrimRange(root)) {
-            const UsdPrim prototype = prim.GetPrototype();
-            if (prototype && !prototypeSizes.count(prototype.GetPath()) && depth < deepestNesting)
-                prototypeSizes[prototype.GetPath()] =
-                    countPrims(prototype, prototypeSizes, depth + 1);
-            count += prototype ? prototypeSizes[prototype.GetPath()] : 1;
+        if (depth > deepestNesting)
+            throw std::runtime_error("prims nest over 1000 deep, or an instancer instances itself");
+        SdfPathVector prototypes;
+        if (const UsdGeomPointInstancer instancer{prim})
+            instancer.GetPrototypesRel().GetForwardedTargets(&prototypes);
+        else if (prim.IsInstance())
+            prototypes = {prim.GetPrototype().GetPath()};
+        double count = 1;
+        for (const SdfPath &path : prototypes) {
+            const UsdPrim prototype = stage->GetPrimAtPath(path);
+            if (prototype && !prototypeSizes.count(path))
+                prototypeSizes[path] = countPrims(prototype, depth + 1);
+            count += prototypeSizes[path];
         }
+        if (prototypes.empty())
+            for (const UsdPrim &child : prim.GetFilteredChildren(UsdPrimIsActive))
+                count += child.GetSpecifier() == SdfSpecifierDef ? countPrims(child, depth + 1) : 0;
         return count;
     }
 
@@ -244,6 +250,7 @@ class Walker
     Writer &out;
     const UsdStageRefPtr stage;
     const Timeline timeline;
+    std::map<SdfPath, double> prototypeSizes;
     Shading shading{out, timeline};
     Deformers deformers{out, timeline};
     Meshes meshes{out, timeline, shading, deformers};
