@@ -8,9 +8,9 @@ iblkit_sources(iblkit
   grid.c
   overlap.c
   overlap_kernel.c
-  panorama_resize.c
   panorama_to_cube.c
   resample.c
+  resize.c
   scan.c
   sh.c
   spread.c

@@ -3,8 +3,8 @@
 #include "base/simd.h"
 #include "sphere/enlarge.h"
 #include "sphere/overlap.h"
-#include "sphere/panorama_resize.h"
 #include "sphere/panorama_to_cube.h"
+#include "sphere/resize.h"
 
 #include <math.h>
 
@@ -85,8 +85,8 @@ static ibl_status averaging_sink(ibl_context *context, const ibl_grid *source, d
         *sink = &copy->sink;
         return IBL_OK;
     }
-    if (source->layout == IBL_LAYOUT_PANORAMA && grid->layout == IBL_LAYOUT_PANORAMA)
-        return ibl_panorama_resize_sink(context, source, rotation, grid, texels, sink);
+    if (ibl_can_resize(source, rotation, grid))
+        return ibl_resize_sink(context, source, rotation, grid, texels, sink);
     if (source->layout == IBL_LAYOUT_PANORAMA && grid->layout == IBL_LAYOUT_CUBE &&
         grid->border == 0 && source->height >= FAST_PATH_LEAST_ROWS)
         return ibl_panorama_to_cube_sink(context, source, rotation, grid->width, texels, sink);

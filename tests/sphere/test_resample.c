@@ -153,7 +153,10 @@ static void check_suns(ibl_context *context, grid_pair pair)
 
 static void keeps_a_sun_and_a_constant(void **state)
 {
-    for_each_pair(((fixture *)*state)->context, check_suns);
+    ibl_context *context = ((fixture *)*state)->context;
+    for_each_pair(context, check_suns);
+    for (uint32_t size = 59; size < 80; size += 6) /* the coarsest cubes that are only resized */
+        check_suns(context, (grid_pair){CUBE(64), CUBE(size)});
 }
 
 /* A large source that is never in memory: black, but for a 2x2 sun. */
@@ -223,23 +226,27 @@ static double sampled_average(const image *source, double degrees, const ibl_gri
     return sum / total;
 }
 
+static void check_averages(ibl_context *context, grid_pair pair, float degrees)
+{
+    const image source = noise(pair.from);
+    const image result = resample(context, &source, degrees, pair.to);
+    for (size_t i = 0; i < ibl_grid_texels(&pair.to); i += 47) {
+        const double error = result.texels[4 * i] - sampled_average(&source, degrees, &pair.to, i);
+        require_for(pair, fabs(error) < 0.015, "a texel is off by", error);
+    }
+    free(source.texels);
+    free(result.texels);
+}
+
 static void averages_areas_when_minifying(void **state)
 {
+    ibl_context *context = ((fixture *)*state)->context;
     const ibl_grid sources[] = {PANORAMA(96, 48), CUBE(31), OCTAHEDRAL(77)};
     const ibl_grid results[] = {PANORAMA(44, 22), CUBE(15), BORDERED(16), OCTAHEDRAL(33)};
     for (size_t s = 0; s < IBL_COUNT(sources); s++)
-        for (size_t r = 0; r < IBL_COUNT(results); r++) {
-            const grid_pair pair = {sources[s], results[r]};
-            const image source = noise(pair.from);
-            const image result = resample(((fixture *)*state)->context, &source, 20, pair.to);
-            for (size_t i = 0; i < ibl_grid_texels(&pair.to); i += 47) {
-                const double error =
-                    result.texels[4 * i] - sampled_average(&source, 20, &pair.to, i);
-                require_for(pair, fabs(error) < 0.015, "a texel is off by", error);
-            }
-            free(source.texels);
-            free(result.texels);
-        }
+        for (size_t r = 0; r < IBL_COUNT(results); r++)
+            check_averages(context, (grid_pair){sources[s], results[r]}, 20);
+    check_averages(context, (grid_pair){CUBE(67), CUBE(29)}, 0);
 }
 
 static double ramp(const ibl_grid *grid, size_t texel)
