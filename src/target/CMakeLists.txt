@@ -11,7 +11,7 @@ add_custom_command(OUTPUT three_loader.js DEPENDS three_loader.ts
 iblkit_embed(iblkit_objects ${CMAKE_CURRENT_BINARY_DIR}/three_loader.js)
 
 # The default tables are integrated by the library's own code, and then added to it.
-if(CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING OR IBLKIT_SANITIZE STREQUAL "thread")
   set(tables no_tables.c)
 else()
   set(tables prebuilt_tables.c)

@@ -1,3 +1,4 @@
+iblkit_test(contexts)
 iblkit_test(flicker)
 iblkit_test(live)
 iblkit_test(sky)

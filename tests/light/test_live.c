@@ -235,31 +235,6 @@ static void *update_and_read(void *live)
     return NULL;
 }
 
-static void *filter_in_own_context(void *expected)
-{
-    const ibl_sky sky = ibl_sky_defaults();
-    ibl_context *context = NULL;
-    ibl_environment *environment = NULL;
-    ibl_texture texture = {0};
-    const ibl_level *level = &texture.levels[2];
-    const bool worked =
-        ibl_context_create(&(ibl_context_options){.threads = 3}, &context) == IBL_OK &&
-        ibl_environment_from_sky(context, &sky, 50, NULL, &environment) == IBL_OK &&
-        ibl_filter(context, environment, &(ibl_filter_options){.size = 32}, &texture, NULL) ==
-            IBL_OK;
-    ibl_level *first = expected;
-    const bool agrees =
-        worked && (!first->size || memcmp(first->pixels, level->pixels, level->size) == 0);
-    if (worked && !first->size) {
-        memcpy(first->pixels, level->pixels, level->size);
-        first->size = level->size;
-    }
-    ibl_texture_free(context, &texture);
-    ibl_environment_destroy(context, environment);
-    ibl_context_destroy(context);
-    return agrees ? NULL : expected;
-}
-
 static void run_together(void *(*function)(void *), void *argument)
 {
     pthread_t threads[4];
@@ -280,15 +255,6 @@ static void frames_are_whole_from_any_thread(void **state)
     run_together(update_and_read, live);
     assert_ok(context, ibl_live_wait(context, live, 4 * 60));
     ibl_live_destroy(live);
-}
-
-static void contexts_are_independent(void **state)
-{
-    (void)state;
-    float texels[6 * 8 * 8 * 4];
-    ibl_level expected = {.pixels = texels};
-    assert_null(filter_in_own_context(&expected));
-    run_together(filter_in_own_context, &expected);
 }
 
 static ibl_status attempt_update(ibl_context *context, void *data)
@@ -317,7 +283,6 @@ int main(void)
         FIXTURE_TEST(can_be_destroyed_in_mid_update),
         FIXTURE_TEST(a_failure_keeps_the_frame),
         FIXTURE_TEST(frames_are_whole_from_any_thread),
-        FIXTURE_TEST(contexts_are_independent),
         FIXTURE_TEST(survives_failed_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,6 @@
+foreach(name live_update resample)
+  add_executable(time_${name} time_${name}.c)
+  target_include_directories(time_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(time_${name} PRIVATE iblkit_static m)
+  set_target_properties(time_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
