@@ -104,6 +104,19 @@ static void finds_a_sun_anywhere(void **state)
     }
 }
 
+static void finds_the_sun_of_real_panoramas(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const char *const names[] = {"hdr/noon_grass_1k.hdr", "hdr/venice_sunset_1k.hdr",
+                                 "exr/StageEnvLatLong.exr"};
+    for (size_t i = 0; i < IBL_COUNT(names); i++) {
+        ibl_environment *source = NULL;
+        assert_ok(context,
+                  ibl_environment_open(context, corpus_path(names[i]).text, NULL, &source));
+        check_extraction(context, source, 0, NULL);
+    }
+}
+
 static void check_no_sun(ibl_context *context, ibl_environment *source)
 {
     ibl_sun sun;
@@ -158,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(finds_the_skys_sun),
         FIXTURE_TEST(finds_a_sun_anywhere),
+        FIXTURE_TEST(finds_the_sun_of_real_panoramas),
         FIXTURE_TEST(finds_none_where_none_stands_out),
         FIXTURE_TEST(survives_failed_allocations),
     };
