@@ -1,0 +1,8 @@
+.PHONY: bench bench-formats
+
+bench: bench-formats
+
+bench-formats: configure
+	@scripts/install-packages bench
+	cmake --build $(BUILD) --target iblkit_command make_panorama
+	bench/formats/run $(BUILD)
