@@ -44,6 +44,7 @@ iblkit_sources(iblkit
   env_reader.c
   exr_reader.c
   exr_shim.cpp
+  exr_zip.c
   glb_reader.c
   jpeg_codec.c
   picture.c
@@ -51,7 +52,7 @@ iblkit_sources(iblkit
   primaries.c
   rgbd_faces.c
   webp_codec.c)
-iblkit_link_packages(iblkit OpenEXR jansson libjpeg libpng libwebp libzstd zlib)
+iblkit_link_packages(iblkit OpenEXR jansson libdeflate libjpeg libpng libwebp libzstd)
 
 # Linked into a program ahead of iblkit_static, this puts off loading the codec libraries until a
 # file needs one; see codec_stubs.c.

@@ -1,6 +1,6 @@
 #include "format/compression.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -33,11 +33,13 @@ ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source, void *dest
 ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source, void *destination,
                                size_t size)
 {
-    uLongf inflated = size;
-    const int result = uncompress(destination, &inflated, source.data, source.size);
-    if (result == Z_MEM_ERROR)
-        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory in zlib");
-    if (result != Z_OK || inflated != size)
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory in libdeflate");
+    const enum libdeflate_result result =
+        libdeflate_zlib_decompress(inflater, source.data, source.size, destination, size, NULL);
+    libdeflate_free_decompressor(inflater);
+    if (result != LIBDEFLATE_SUCCESS)
         return ibl_fail(context, IBL_ERROR_MALFORMED, "the zlib data is damaged");
     return IBL_OK;
 }

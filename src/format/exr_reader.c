@@ -1,7 +1,7 @@
 /* OpenEXR as rows. Each thread opens the file for itself and decodes its own chunks. */
 #include "format/container.h"
 #include "format/exr.h"
-#include "format/exr_codec.h"
+#include "format/exr_zip.h"
 #include "format/primaries.h"
 
 #include <stdio.h>
@@ -11,6 +11,7 @@
 typedef struct exr_rows {
     ibl_rows rows;
     ibl_input input;
+    ibl_exr_header header;
     ibl_exr_window data; /* relative to the image */
     bool converts;
     ibl_matrix to_rec709;
@@ -20,6 +21,7 @@ typedef struct exr_cursor {
     ibl_context *context;
     const exr_rows *exr;
     ibl_exr_file *file;
+    ibl_exr_chunk chunk;
     ibl_band data_row; /* if the data reaches past the image's sides */
 } exr_cursor;
 
@@ -42,6 +44,10 @@ static ibl_status read_data(exr_cursor *cursor, int64_t first, int64_t count, co
     ibl_exr_rows wanted = {(uint32_t)first, (uint32_t)count, {0}, band->stride};
     for (int c = 0; c < 3; c++)
         wanted.planes[c] = ibl_band_row(band, c, (uint32_t)y) + x;
+    const exr_rows *exr = cursor->exr;
+    if (exr->header.zip.rows)
+        return ibl_exr_read_zip(cursor->context, &exr->input, &exr->header, &cursor->chunk,
+                                &wanted);
     const ibl_exr_source source = source_of(cursor);
     char cause[IBL_EXR_CAUSE_SIZE];
     const ibl_status status = ibl_exr_read(&source, &cursor->file, &wanted, cause);
@@ -93,6 +99,7 @@ static void drop_cursor(ibl_context *context, void *data)
 {
     exr_cursor *cursor = data;
     ibl_exr_close(cursor->file);
+    ibl_free(context, cursor->chunk.bytes);
     ibl_free(context, cursor->data_row.planes[0]);
     ibl_free(context, cursor);
 }
@@ -163,18 +170,18 @@ ibl_status ibl_read_exr(ibl_context *context, ibl_image *image)
 
     const exr_cursor cursor = {.context = context, .exr = exr};
     const ibl_exr_source source = source_of(&cursor);
-    ibl_exr_header header;
+    const ibl_exr_header *header = &exr->header;
     char cause[IBL_EXR_CAUSE_SIZE];
-    const ibl_status status = ibl_exr_describe(&source, &header, cause);
+    const ibl_status status = ibl_exr_describe(&source, &exr->header, cause);
     if (status != IBL_OK)
         return ibl_fail(context, status, "%s", cause);
-    IBL_TRY(place_windows(context, &header, exr));
-    if (header.has_chromaticities) {
-        if (!ibl_matrix_to_rec709(header.chromaticities, &exr->to_rec709))
+    IBL_TRY(place_windows(context, header, exr));
+    if (header->has_chromaticities) {
+        if (!ibl_matrix_to_rec709(header->chromaticities, &exr->to_rec709))
             return ibl_fail(context, IBL_ERROR_MALFORMED,
                             "its chromaticities make no colour space");
         exr->converts = !ibl_matrix_is_identity(&exr->to_rec709);
     }
-    (void)snprintf(image->facts.encoding, sizeof image->facts.encoding, "%s", header.encoding);
-    return describe_map(context, header.map, image);
+    (void)snprintf(image->facts.encoding, sizeof image->facts.encoding, "%s", header->encoding);
+    return describe_map(context, header->map, image);
 }

@@ -170,7 +170,8 @@ void check_attribute_sizes(source_stream &stream, uint64_t file_size)
     stream.seekg(start);
 }
 
-std::vector<Imf::Header> read_headers(const ibl_exr_source &source)
+// Gives `table` the place of the chunks' offsets, if the file is a single part of scan lines.
+std::vector<Imf::Header> read_headers(const ibl_exr_source &source, uint64_t *table = nullptr)
 {
     source_stream stream(source);
     int version = 0;
@@ -185,6 +186,8 @@ std::vector<Imf::Header> read_headers(const ibl_exr_source &source)
             break;
         parts.push_back(header);
     } while (Imf::isMultiPart(version) && parts.size() < max_parts);
+    if (table != nullptr && !Imf::isMultiPart(version) && !Imf::isTiled(version))
+        *table = stream.tellg();
     return parts;
 }
 
@@ -212,6 +215,31 @@ const char *encoding_of(const Imf::Header &header, const colour &found)
     if (header.channels().findChannel(found.layer + "A") != nullptr)
         return is_half ? "rgba16f" : "rgba32f";
     return is_half ? "rgb16f" : "rgb32f";
+}
+
+ibl_exr_zip zip_of(const Imf::Header &header, const colour &found, uint64_t table)
+{
+    const bool by_rows = header.compression() == Imf::ZIPS_COMPRESSION ||
+                         header.compression() == Imf::NO_COMPRESSION;
+    if (table == 0 || found.channels.size() != 3 ||
+        (!by_rows && header.compression() != Imf::ZIP_COMPRESSION))
+        return {};
+    ibl_exr_zip zip = {by_rows ? 1U : 16U, table, 0, {}, {}};
+    int colours = 0;
+    for (auto entry = header.channels().begin(); entry != header.channels().end(); ++entry) {
+        const Imf::Channel &channel = entry.channel();
+        const size_t c = std::find(found.channels.begin(), found.channels.end(), entry.name()) -
+                         found.channels.begin();
+        if (channel.xSampling != 1 || channel.ySampling != 1)
+            return {};
+        if (c < 3 && (channel.type == Imf::HALF || channel.type == Imf::FLOAT)) {
+            zip.starts[c] = zip.row_bytes;
+            zip.is_half[c] = channel.type == Imf::HALF;
+            colours++;
+        }
+        zip.row_bytes += window_of(header.dataWindow()).width * (channel.type == Imf::HALF ? 2 : 4);
+    }
+    return colours == 3 ? zip : ibl_exr_zip{};
 }
 
 void describe_part(const Imf::Header &header, const colour &found, ibl_exr_header &facts)
@@ -319,9 +347,11 @@ struct ibl_exr_file {
 ibl_status ibl_exr_describe(const ibl_exr_source *source, ibl_exr_header *header, char *cause)
 {
     return guarded(cause, [&] {
-        const std::vector<Imf::Header> parts = read_headers(*source);
+        uint64_t table = 0;
+        const std::vector<Imf::Header> parts = read_headers(*source, &table);
         const colour found = find_colour(parts);
         describe_part(parts[found.part], found, *header);
+        header->zip = zip_of(parts[found.part], found, table);
     });
 }
 

@@ -13,14 +13,18 @@ IBL_INLINE void load_at_most(void *vector, size_t size, const uint8_t *source, s
         memcpy(memset(vector, 0, size), source, left);
 }
 
-static void decode_halves(const uint8_t *source, size_t count, float *values)
+void IBL_KERNEL(ibl_decode_halves)(const uint8_t *source, size_t count, float *values)
 {
     for (size_t i = 0; i < count; i += IBL_LANES) {
         vshort halves;
         load_at_most(&halves, sizeof halves, source + 2 * i, 2 * (count - i));
         const vuint bits = __builtin_convertvector(halves, vuint);
         const vuint magnitude = (vuint)vfrom_small_float((vint)(bits & 0x7fff), 10);
-        vstore(values + i, (vfloat)(magnitude | (bits & 0x8000) << 16));
+        const vuint floats = magnitude | (bits & 0x8000) << 16;
+        if (count - i >= IBL_LANES)
+            vstore(values + i, (vfloat)floats);
+        else
+            memcpy(values + i, &floats, (count - i) * sizeof *values);
     }
 }
 
@@ -107,7 +111,7 @@ static void decode_row(const ibl_decoder *decoder, const uint8_t *source, size_t
         memcpy(rgba, source, count * format.channels * sizeof *rgba);
         break;
     case IBL_TEXEL_HALF:
-        decode_halves(source, count * format.channels, rgba);
+        IBL_KERNEL(ibl_decode_halves)(source, count * format.channels, rgba);
         break;
     case IBL_TEXEL_UNORM16:
         decode_unorm16(source, count * format.channels, rgba);
@@ -139,7 +143,7 @@ static void decode_blocks(const uint8_t *blocks, bool is_signed, uint32_t width,
             memcpy(halves[y] + x, block + 4 * y, sizeof block / 4);
     }
     for (int y = 0; y < 4; y++)
-        decode_halves((const uint8_t *)halves[y], 4 * (size_t)width, tile->rows[y]);
+        IBL_KERNEL(ibl_decode_halves)((const uint8_t *)halves[y], 4 * (size_t)width, tile->rows[y]);
 }
 
 void IBL_KERNEL(ibl_decode_tile)(const ibl_decoder *decoder, uint32_t face, uint32_t x, uint32_t y,

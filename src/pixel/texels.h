@@ -70,6 +70,8 @@ IBL_DECLARE_KERNEL(void, ibl_decode_tile,
                    (const ibl_decoder *decoder, uint32_t face, uint32_t x, uint32_t y,
                     ibl_tile *tile));
 
+IBL_DECLARE_KERNEL(void, ibl_decode_halves, (const uint8_t *source, size_t count, float *values));
+
 /* RGBA to planes, in whole vectors, so every array must be padded. */
 IBL_DECLARE_KERNEL(void, ibl_split_rgb, (const float *rgba, size_t count, float *const planes[3]));
 

@@ -1,6 +1,7 @@
 #include "base/bytes.h"
 #include "base/context.h"
 #include "format/exr_samples.h"
+#include "support/seeds.h"
 #include "support/textures.h"
 
 #include <stdlib.h>
@@ -208,12 +209,14 @@ static void truncation_and_failed_allocations_end_cleanly(void **state)
 {
     fixture *f = *state;
     ibl_texture source = random_texture(f->context, IBL_LAYOUT_PANORAMA, 36, 18, 1);
-    const exr_recipe recipes[] = {{EXR_ZIP, .display = {2, 1, 20, 10}},
+    const exr_recipe recipes[] = {{.codec = EXR_ZIP, .half = true},
+                                  {.codec = EXR_ZIP, .display = {2, 1, 20, 10}},
                                   {.codec = EXR_DWAA, .tile_size = 16},
                                   {.codec = EXR_ZIP, .luminance_chroma = true},
                                   {.after_depth_part = true}};
     for (size_t i = 0; i < IBL_COUNT(recipes); i++) {
         const ibl_buffer file = sample_file(f, &source, recipes[i]);
+        save_seed("exr_zip", file.data, file.size);
         sweep_file(f, file.data, file.size);
         free(file.data);
     }

@@ -183,8 +183,9 @@ static void fill_for_deflate(uint8_t *bytes, size_t size, int kind, uint64_t *se
 {
     for (size_t i = 0; i < size; i++) {
         const float chance = random_unit(seed);
-        bytes[i] = kind == 0   ? (uint8_t)(256 * chance)
-                   : kind == 1 ? (i && chance > 0.02f ? bytes[i - 1] : (uint8_t)(12800 * chance))
+        bytes[i] = kind == 0 ? (uint8_t)(256 * chance)
+                   : kind == 1
+                       ? (i && chance > 0.02f ? bytes[i - 1] : (uint8_t)(int)(12800 * chance))
                    : kind == 2 ? (uint8_t)-log2f(chance + 1e-9f)
                                : 7;
     }
