@@ -34,7 +34,7 @@ if(IBLKIT_SCENES)
 endif()
 
 # A folder joins the build by having a CMakeLists.txt.
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt cli/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt cli/CMakeLists.txt web/CMakeLists.txt)
 if(IBLKIT_TESTS)
   enable_testing()
   include(cmake/tests.cmake)

@@ -33,3 +33,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT EMSCRIPTEN
   set(IBLKIT_FLAGS_avx512 ${IBLKIT_FLAGS_avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
   add_compile_definitions(IBL_X86_KERNELS)
 endif()
+
+if(EMSCRIPTEN)
+  add_compile_options(-msimd128)
+  set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+  set_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS ON) # declared, and never built
+endif()

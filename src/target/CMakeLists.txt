@@ -1,4 +1,4 @@
-if(IBLKIT_CORE_ONLY)
+if(IBLKIT_CORE_ONLY AND NOT EMSCRIPTEN)
   return()
 endif()
 

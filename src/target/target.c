@@ -3,6 +3,12 @@
 #define BIT(name) IBL_ENCODING_BIT(IBL_ENCODING_##name)
 #define GPU_ENCODINGS (BIT(RGBA16F) | BIT(RGBA32F) | BIT(RGB9E5) | BIT(R11G11B10F) | BIT(BC6H))
 
+#ifdef __EMSCRIPTEN__
+#define HAS_ZSTD false /* no engine insists on it */
+#else
+#define HAS_ZSTD true
+#endif
+
 /* clang-format off */
 #define SPECULAR(name, ...) {name, "specular", __VA_ARGS__}
 #define DIFFUSE(name, ...) {name, "diffuse", .lobe = IBL_LOBE_LAMBERT, __VA_ARGS__}
@@ -53,9 +59,9 @@ const ibl_target_row ibl_target_rows[IBL_TARGET_COUNT] = {
                  .on_request = true, .rule = IBL_LEVELS_CUBE_UV)}},
 
     {"bevy", .frame = {{3, 2, 1}}, .world = {{-3, 2, 1}}, &gltf_table, {
-        SPECULAR("bevy_specular.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = true,
+        SPECULAR("bevy_specular.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = HAS_ZSTD,
                  .rule = IBL_LEVELS_LINEAR, .last_size = 8),
-        DIFFUSE("bevy_diffuse.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = true)}},
+        DIFFUSE("bevy_diffuse.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = HAS_ZSTD)}},
 
     {"opengl", .frame = {{1, 2, 3}}, .world = {{1, 2, 3}}, &opengl_table, {
         SPECULAR("opengl_specular.ktx", ENCODED(RGBA16F, GPU_ENCODINGS),

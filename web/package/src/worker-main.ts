@@ -1,0 +1,4 @@
+import * as baker from './index.js';
+import { serve } from './remote.js';
+
+serve(baker);
