@@ -83,6 +83,22 @@ static void print_table(const report *r)
                                 "--align undoes it.");
 }
 
+static ibl_status compare(const cli_call *call, const ibl_compare_options *options,
+                          ibl_comparison *found)
+{
+    const char *const *sides = call->operands;
+    const bool swap = cli_is_sky(sides[1]);
+    if (!cli_is_sky(sides[swap]))
+        return ibl_compare_files(call->context, sides[0], sides[1], options, found);
+    ibl_environment *sky = NULL;
+    ibl_status status = cli_open_environment(call, sides[swap], &sky);
+    if (status == IBL_OK)
+        status = ibl_compare_file(call->context, sky, sides[!swap], options, found);
+    ibl_environment_destroy(call->context, sky);
+    found->is_swapped = swap;
+    return status;
+}
+
 static cli_exit run(const cli_call *call, void *parsed)
 {
     const settings *given = parsed;
@@ -91,8 +107,7 @@ static cli_exit run(const cli_call *call, void *parsed)
     if (given->heat_map && ibl_container_of_name(given->heat_map) != IBL_CONTAINER_PNG)
         return cli_error(CLI_USAGE, "%s: a heat map is a .png", given->heat_map);
     report r = {.was_aligned = given->align};
-    ibl_status status =
-        ibl_compare_files(call->context, call->operands[0], call->operands[1], &options, &r.found);
+    ibl_status status = compare(call, &options, &r.found);
     if (status == IBL_OK && given->heat_map)
         status = ibl_texture_save(call->context, &r.found.heat_map, given->heat_map,
                                   &(ibl_save_options){.inputs = cli_inputs(call)});
@@ -142,7 +157,7 @@ const cli_command compare_command = {
                  "studio.hdr diffuse.ktx2 --lobe lambert --json", "old.ktx2 new.ktx2"},
     .min_operands = 2,
     .max_operands = 2,
-    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_THREAD_OPTIONS,
+    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_SKY_OPTIONS | CLI_THREAD_OPTIONS,
     .options = options,
     .settings_size = sizeof(settings),
     .run = run,

@@ -7,6 +7,20 @@ typedef struct settings {
     uint32_t size;
 } settings;
 
+static ibl_status make_page(const cli_call *call, const ibl_view_options *options, ibl_buffer *page,
+                            ibl_summary *summary)
+{
+    const char *input = call->operands[0];
+    if (!cli_is_sky(input))
+        return ibl_view_file(call->context, input, options, page, summary);
+    ibl_environment *sky = NULL;
+    ibl_status status = cli_open_environment(call, input, &sky);
+    if (status == IBL_OK)
+        status = ibl_view(call->context, sky, input, options, page, summary);
+    ibl_environment_destroy(call->context, sky);
+    return status;
+}
+
 static cli_exit run(const cli_call *call, void *parsed)
 {
     const settings *given = parsed;
@@ -15,9 +29,9 @@ static cli_exit run(const cli_call *call, void *parsed)
         return cli_error(CLI_USAGE, "%s: view writes an .html page, not a .%s file", given->output,
                          ibl_container_name(other));
     const ibl_view_options options = {call->environment, meaning_of(&given->meaning), given->size};
-    ibl_buffer page;
+    ibl_buffer page = {0};
     ibl_summary summary;
-    ibl_status status = ibl_view_file(call->context, call->operands[0], &options, &page, &summary);
+    ibl_status status = make_page(call, &options, &page, &summary);
     if (status == IBL_OK) {
         const ibl_file file = {given->output, page.data, page.size};
         status = ibl_write_files(call->context, NULL, &file, 1, cli_inputs(call));
@@ -50,7 +64,7 @@ const cli_command view_command = {
                  "environment.env -o page.html"},
     .min_operands = 1,
     .max_operands = 1,
-    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_THREAD_OPTIONS,
+    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_SKY_OPTIONS | CLI_THREAD_OPTIONS,
     .options = options,
     .settings_size = sizeof(settings),
     .run = run,

@@ -65,6 +65,12 @@ IBL_API ibl_status ibl_compare(ibl_context *context, const ibl_environment *sour
                                const ibl_texture *levels, const ibl_compare_options *options,
                                ibl_comparison *comparison);
 
+/* Measures a baked file or a bake's folder against the exact integral of `source`. The options'
+ * `environment` is not read. */
+IBL_API ibl_status ibl_compare_file(ibl_context *context, const ibl_environment *source,
+                                    const char *path, const ibl_compare_options *options,
+                                    ibl_comparison *comparison);
+
 /* Each side is a source, a baked file or a bake's folder. The reference is the source, or of two
  * sources the panorama, or else the first. Two baked files are compared level by level. */
 IBL_API ibl_status ibl_compare_files(ibl_context *context, const char *first, const char *second,
@@ -87,6 +93,11 @@ typedef struct ibl_view_options {
 IBL_API ibl_status ibl_view_file(ibl_context *context, const char *path,
                                  const ibl_view_options *options, ibl_buffer *page,
                                  ibl_summary *summary);
+
+/* The same for an open source, under the title `name`. The options' `environment` is not read. */
+IBL_API ibl_status ibl_view(ibl_context *context, const ibl_environment *source, const char *name,
+                            const ibl_view_options *options, ibl_buffer *page,
+                            ibl_summary *summary);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@ iblkit_sources(iblkit
   compare.c
   compare_files.c
   error_map.c
+  heat_map.c
   level.c
   page.c
   sample.c

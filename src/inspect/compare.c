@@ -88,7 +88,7 @@ static ibl_status map_errors(job *j)
         const ibl_level_request *wanted = &j->wanted[l];
         const float *got = j->measured->levels[l].pixels;
         ibl_error_map *map = &j->maps[l];
-        map->cells = is_sampled(j, l) ? ibl_sample_cells(&wanted->grid, &j->reference->source->grid,
+        map->cells = is_sampled(j, l) ? ibl_sample_cells(wanted, &j->reference->source->grid,
                                                          j->options->samples)
                                       : wanted->grid;
         map->errors = ibl_alloc(j->context, ibl_grid_texels(&map->cells), sizeof *map->errors);
@@ -106,23 +106,31 @@ static ibl_status map_errors(job *j)
     return ibl_measure_samples(j->context, j->reference->source, mean, sampled, sampled_count);
 }
 
-/* Over every texel. The reference is taken on the same grid, because a few texel centres cannot
- * hold a source's whole energy however right they are. */
-static double energy_ratio(const ibl_level_request *wanted, const float *got)
+static double luminance(const float rgb[3])
 {
-    const ibl_grid *grid = &wanted->grid;
+    return 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
+}
+
+static double mean_luminance(const ibl_grid *grid, const float *texels)
+{
     const size_t face_texels = (size_t)grid->width * grid->height;
-    double sums[2] = {0};
+    double sum = 0;
     for (size_t i = 0; i < face_texels; i++) {
         const double weight =
             ibl_grid_solid_angle(grid, (uint32_t)(i % grid->width), (uint32_t)(i / grid->width));
         for (uint32_t face = 0; face < ibl_grid_faces(grid); face++)
-            for (int side = 0; side < 2; side++) {
-                const float *rgb = (side ? wanted->texels : got) + 4 * (face * face_texels + i);
-                sums[side] += weight * ibl_luminance(rgb[0], rgb[1], rgb[2]);
-            }
+            sum += weight * luminance(texels + 4 * (face * face_texels + i));
     }
-    return sums[0] == sums[1] ? 1 : sums[0] / sums[1];
+    return sum / (4 * IBL_PI);
+}
+
+static double energy_ratio(const job *j, uint32_t l)
+{
+    const ibl_level_request *wanted = &j->wanted[l];
+    const double got = mean_luminance(&wanted->grid, j->measured->levels[l].pixels);
+    const double whole = j->reference->source ? luminance(j->comparison->reference.mean)
+                                              : mean_luminance(&wanted->grid, wanted->texels);
+    return got == whole ? 1 : got / whole;
 }
 
 static ibl_status run(job *j)
@@ -137,7 +145,7 @@ static ibl_status run(job *j)
         level->texels = ibl_grid_texels(&j->wanted[l].grid);
         level->roughness = j->measured->levels[l].roughness;
         level->reference_roughness = other->levels[l].roughness;
-        level->energy = energy_ratio(&j->wanted[l], j->measured->levels[l].pixels);
+        level->energy = energy_ratio(j, l);
         ibl_summarize_errors(&j->maps[l], level);
     }
     if (!j->options->heat_map)

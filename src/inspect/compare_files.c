@@ -11,22 +11,45 @@ static int seniority(const ibl_subject *subject)
     return subject->is_baked ? 0 : is_pipe || subject->facts.layout == IBL_LAYOUT_PANORAMA ? 2 : 1;
 }
 
+static ibl_status measure_subject(ibl_context *context, const ibl_reference *reference,
+                                  ibl_subject *measured, const ibl_compare_options *options,
+                                  ibl_comparison *comparison)
+{
+    IBL_TRY(ibl_subject_load(context, measured, &options->meaning, IBL_LAYOUT_AUTO));
+    IBL_TRY(ibl_compare_levels(context, reference, &measured->levels, measured->lobe, options,
+                               comparison));
+    memcpy(comparison->rule, measured->rule, sizeof comparison->rule);
+    comparison->replaced = measured->replaced;
+    return IBL_OK;
+}
+
 static ibl_status compare_subjects(ibl_context *context, ibl_subject *reference,
                                    ibl_subject *measured, const ibl_compare_options *options,
                                    ibl_comparison *comparison)
 {
-    IBL_TRY(ibl_subject_load(context, measured, &options->meaning, IBL_LAYOUT_AUTO));
     ibl_environment *source = NULL;
     if (reference->is_baked)
         IBL_TRY(ibl_subject_load(context, reference, &(ibl_level_meaning){0}, IBL_LAYOUT_AUTO));
     else
         IBL_TRY(ibl_environment_open(context, reference->path, &options->environment, &source));
     const ibl_reference against = {source, &reference->levels};
-    const ibl_status status = ibl_compare_levels(context, &against, &measured->levels,
-                                                 measured->lobe, options, comparison);
+    const ibl_status status = measure_subject(context, &against, measured, options, comparison);
     ibl_environment_destroy(context, source);
-    memcpy(comparison->rule, measured->rule, sizeof comparison->rule);
-    comparison->replaced = measured->replaced;
+    return status;
+}
+
+ibl_status ibl_compare_file(ibl_context *context, const ibl_environment *source, const char *path,
+                            const ibl_compare_options *options, ibl_comparison *comparison)
+{
+    const ibl_compare_options given = options ? *options : (ibl_compare_options){0};
+    *comparison = (ibl_comparison){0};
+    IBL_TRY(ibl_check_meaning(context, &given.meaning));
+    ibl_subject measured;
+    ibl_status status = ibl_subject_identify(context, path, given.meaning.target, &measured);
+    if (status == IBL_OK)
+        status = measure_subject(context, &(ibl_reference){.source = source}, &measured, &given,
+                                 comparison);
+    ibl_subject_free(context, &measured);
     return status;
 }
 

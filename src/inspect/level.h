@@ -11,11 +11,6 @@ static inline ibl_grid ibl_grid_of_level(const ibl_texture *texture, uint32_t le
     return (ibl_grid){texture->layout, own->width, own->height, 0};
 }
 
-static inline double ibl_luminance(double r, double g, double b)
-{
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
-}
-
 /* Makes an RGBA32F cube, panorama or octahedral map in the standard frame. As in a source, negative
  * and NaN values become 0, and +Inf its level's largest finite value; `replaced` counts them. */
 ibl_status ibl_decode_levels(ibl_context *context, const ibl_texture *stored, ibl_frame frame,

@@ -6,14 +6,31 @@
 
 #define MOST_SAMPLES 1536
 #define FEWEST_SAMPLES 96
+#define FEWEST_AVERAGED 24                 /* of texels wider than their lobe */
 #define PIXEL_VISITS (1536.0 * 1024 * 512) /* for each level, by default */
 #define SUSPECTS 8                         /* of each kind */
 #define EXTRA_TEXELS (2 * (size_t)SUSPECTS)
 
-ibl_grid ibl_sample_cells(const ibl_grid *level, const ibl_grid *source, uint32_t samples)
+static ibl_exact_texel question(const ibl_level_request *level, size_t texel)
 {
-    const double affordable = PIXEL_VISITS / (double)ibl_grid_texels(source);
-    const double wanted = samples ? samples : fmin(fmax(affordable, FEWEST_SAMPLES), MOST_SAMPLES);
+    const size_t row = texel / level->grid.width;
+    return (ibl_exact_texel){.lobe = level->lobe,
+                             .roughness = level->roughness,
+                             .grid = level->grid,
+                             .face = (uint32_t)(row / level->grid.height),
+                             .x = (uint32_t)(texel % level->grid.width),
+                             .y = (uint32_t)(row % level->grid.height)};
+}
+
+ibl_grid ibl_sample_cells(const ibl_level_request *request, const ibl_grid *source,
+                          uint32_t samples)
+{
+    const ibl_grid *level = &request->grid;
+    const ibl_exact_texel any = question(request, 0);
+    const double affordable =
+        fmin(fmax(PIXEL_VISITS / (double)ibl_grid_texels(source), FEWEST_SAMPLES), MOST_SAMPLES);
+    const double wanted =
+        samples ? samples : fmax(affordable / ibl_exact_cost(&any), FEWEST_AVERAGED);
     const double scale = fmin(sqrt(wanted / (double)ibl_grid_texels(level)), 1);
     return (ibl_grid){level->layout, (uint32_t)fmax(round(level->width * scale), 1),
                       (uint32_t)fmax(round(level->height * scale), 1), 0};
@@ -58,17 +75,6 @@ static void rank(ranking *best, float score, size_t texel)
         best->scores[place] = score;
         best->texels[place] = texel;
     }
-}
-
-static ibl_exact_texel question(const ibl_level_request *level, size_t texel)
-{
-    const size_t row = texel / level->grid.width;
-    return (ibl_exact_texel){.lobe = level->lobe,
-                             .roughness = level->roughness,
-                             .grid = level->grid,
-                             .face = (uint32_t)(row / level->grid.height),
-                             .x = (uint32_t)(texel % level->grid.width),
-                             .y = (uint32_t)(row % level->grid.height)};
 }
 
 /* A texel from each cell, then the brightest texels and those furthest from the estimate. Returns

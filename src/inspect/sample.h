@@ -6,7 +6,8 @@
 #include "light/levels.h"
 
 /* Cuts a level into about `samples` cells, or 0 for a number that suits the source. */
-ibl_grid ibl_sample_cells(const ibl_grid *level, const ibl_grid *source, uint32_t samples);
+ibl_grid ibl_sample_cells(const ibl_level_request *request, const ibl_grid *source,
+                          uint32_t samples);
 
 typedef struct ibl_sampled_level {
     /* The level's lobe and grid. Its texels hold the fast filter's result, which only points out

@@ -141,6 +141,17 @@ static ibl_status read_source(ibl_context *context, const char *path, ibl_layout
     return status;
 }
 
+/* No container records an octahedral map, but a square with a roughness can be nothing else. */
+static ibl_layout layout_of_levels(const ibl_file_facts *facts, ibl_layout named)
+{
+    if (facts->layout != IBL_LAYOUT_FLAT)
+        return facts->layout;
+    if (named == IBL_LAYOUT_PANORAMA)
+        return named;
+    const bool is_octahedral = named == IBL_LAYOUT_OCTAHEDRAL || states_roughness(facts);
+    return is_octahedral && facts->width == facts->height ? IBL_LAYOUT_OCTAHEDRAL : IBL_LAYOUT_FLAT;
+}
+
 /* The levels in the file's own frame. */
 static ibl_status read_levels(ibl_context *context, ibl_subject *subject, ibl_layout layout,
                               ibl_texture *levels)
@@ -153,6 +164,7 @@ static ibl_status read_levels(ibl_context *context, ibl_subject *subject, ibl_la
     IBL_TRY(ibl_stored_open(context, subject->path, &options, &stored));
     if (!is_atlas) {
         *levels = stored.texture;
+        levels->layout = layout_of_levels(&stored.facts, layout);
         return IBL_OK;
     }
     const ibl_status status = ibl_atlas_levels(context, &stored.texture.levels[0], levels);

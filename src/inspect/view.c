@@ -18,6 +18,8 @@ typedef struct job {
     ibl_context *context;
     ibl_view_options options;
     ibl_subject subject;
+    const ibl_environment *source;
+    ibl_environment *opened; /* the source, or a baked file's first level, if the job made it */
     ibl_page_content content;
     ibl_summary summary;
 } job;
@@ -69,17 +71,15 @@ static ibl_level_request request_for(const ibl_texture *cubes, uint32_t level, i
                                ibl_grid_of_level(cubes, level), cubes->levels[level].pixels};
 }
 
-/* Computes the Lambert cube and the first `count` levels, and destroys the environment. */
-static ibl_status compute_from(job *j, ibl_environment *environment, uint32_t count, ibl_lobe lobe)
+/* Computes the Lambert cube and the first `count` levels. */
+static ibl_status compute_from(job *j, const ibl_environment *environment, uint32_t count,
+                               ibl_lobe lobe)
 {
     ibl_level_request requests[IBL_MAX_LEVELS + 1];
     for (uint32_t l = 0; l < count; l++)
         requests[l] = request_for(&j->content.levels, l, lobe);
     requests[count] = request_for(&j->content.lambert, 0, IBL_LOBE_LAMBERT);
-    const ibl_status status =
-        ibl_compute_levels(j->context, environment, requests, count + 1, &j->summary);
-    ibl_environment_destroy(j->context, environment);
-    return status;
+    return ibl_compute_levels(j->context, environment, requests, count + 1, &j->summary);
 }
 
 static ibl_status bake_source(job *j)
@@ -97,9 +97,10 @@ static ibl_status bake_source(job *j)
         const uint32_t side = is_atlas ? ibl_atlas_grid(size, l).width : IBL_MAX(size >> l, 1);
         IBL_TRY(ibl_texture_add_cube(j->context, &j->content.levels, side, roughness[l]));
     }
-    ibl_environment *source = NULL;
-    IBL_TRY(ibl_environment_open(j->context, j->subject.path, &j->options.environment, &source));
-    IBL_TRY(compute_from(j, source, count, meaning->lobe));
+    if (!j->source)
+        IBL_TRY(
+            ibl_environment_open(j->context, j->subject.path, &j->options.environment, &j->opened));
+    IBL_TRY(compute_from(j, j->source ? j->source : j->opened, count, meaning->lobe));
     char rule[sizeof j->subject.rule];
     snprintf(rule, sizeof rule, "by the rule for %s", ibl_target_name(target));
     describe_levels(j, meaning->lobe, meaning->level_count ? "as given" : rule);
@@ -140,9 +141,8 @@ static ibl_status show_baked(job *j)
         const ibl_level_request cube = request_for(&j->content.levels, l, IBL_LOBE_GGX);
         IBL_TRY(ibl_resample_level(j->context, stored, l, edits, &cube.grid, cube.texels, NULL));
     }
-    ibl_environment *sharpest = NULL;
-    IBL_TRY(ibl_level_as_environment(j->context, stored, 0, edits, &sharpest));
-    IBL_TRY(compute_from(j, sharpest, 0, IBL_LOBE_GGX));
+    IBL_TRY(ibl_level_as_environment(j->context, stored, 0, edits, &j->opened));
+    IBL_TRY(compute_from(j, j->opened, 0, IBL_LOBE_GGX));
     describe_levels(j, j->subject.lobe, j->subject.rule);
     if (stored->layout != IBL_LAYOUT_CUBE || stored->levels[0].height > largest)
         add_fact(j, "Shown as", "cubes of up to %u", (unsigned)j->content.levels.levels[0].width);
@@ -157,35 +157,50 @@ static ibl_status show_baked(job *j)
     return IBL_OK;
 }
 
-static ibl_status gather(job *j, const char *path)
+static ibl_status gather(job *j, const char *name)
 {
     IBL_TRY(ibl_check_meaning(j->context, &j->options.meaning));
     if (j->options.size > IBL_MAX_VIEW_SIZE)
         return ibl_fail(j->context, IBL_ERROR_ARGUMENT, "the viewer's size is at most %d",
                         IBL_MAX_VIEW_SIZE);
-    IBL_TRY(ibl_subject_identify(j->context, path, j->options.meaning.target, &j->subject));
-    j->content.name = j->subject.name;
+    if (!j->source)
+        IBL_TRY(ibl_subject_identify(j->context, name, j->options.meaning.target, &j->subject));
+    j->content.name = j->source ? name : j->subject.name;
     describe_file(j);
     IBL_TRY(ibl_texture_add_cube(j->context, &j->content.lambert, LAMBERT_SIZE, 1));
     IBL_TRY(j->subject.is_baked ? show_baked(j) : bake_source(j));
     return ibl_split_sum(j->context, IBL_MASKING_CORRELATED_SMITH, LUT_SIZE, &j->content.lut);
 }
 
-ibl_status ibl_view_file(ibl_context *context, const char *path, const ibl_view_options *options,
-                         ibl_buffer *page, ibl_summary *summary)
+/* Without a source, `name` is the path of the file to show. */
+static ibl_status view(ibl_context *context, const ibl_environment *source, const char *name,
+                       const ibl_view_options *options, ibl_buffer *page, ibl_summary *summary)
 {
     *page = (ibl_buffer){0};
-    job j = {.context = context};
+    job j = {.context = context, .source = source};
     if (options)
         j.options = *options;
-    ibl_status status = gather(&j, path);
+    ibl_status status = gather(&j, name);
     if (status == IBL_OK)
         status = ibl_make_page(context, &j.content, page);
     if (summary)
         *summary = j.summary;
+    ibl_environment_destroy(context, j.opened);
     ibl_subject_free(context, &j.subject);
     ibl_texture_free(context, &j.content.levels);
     ibl_texture_free(context, &j.content.lambert);
     ibl_texture_free(context, &j.content.lut);
     return status;
+}
+
+ibl_status ibl_view_file(ibl_context *context, const char *path, const ibl_view_options *options,
+                         ibl_buffer *page, ibl_summary *summary)
+{
+    return view(context, NULL, path, options, page, summary);
+}
+
+ibl_status ibl_view(ibl_context *context, const ibl_environment *source, const char *name,
+                    const ibl_view_options *options, ibl_buffer *page, ibl_summary *summary)
+{
+    return view(context, source, name, options, page, summary);
 }

@@ -203,6 +203,11 @@ static uint32_t cells_of(const ibl_exact_texel *texel)
     return (uint32_t)fmin(ceil(1.2 * ibl_grid_pitch(&texel->grid) / alpha), MOST_CELLS_PER_TEXEL);
 }
 
+uint32_t ibl_exact_cost(const ibl_exact_texel *texel)
+{
+    return IBL_MAX(4 * cells_of(texel) * cells_of(texel), 1);
+}
+
 static double lobe_integral(const ibl_exact_probe *probe)
 {
     const double power = 1 / (2 * probe->alpha), aa = probe->alpha * probe->alpha, b = 1 - aa;
@@ -236,7 +241,7 @@ static size_t place_probes(const ibl_environment *environment, const ibl_exact_t
                            size_t index, ibl_exact_probe *probes)
 {
     const ibl_exact_probe shared = probe_for(texel, index, ibl_grid_pitch(&environment->grid));
-    const uint32_t cells = cells_of(texel), count = IBL_MAX(4 * cells * cells, 1);
+    const uint32_t cells = cells_of(texel), count = ibl_exact_cost(texel);
     const double s = sin(environment->rotation), c = cos(environment->rotation);
     double area = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -266,7 +271,7 @@ ibl_status ibl_exact_texels(ibl_context *context, const ibl_environment *environ
         *summary = found;
     size_t most_probes = 0;
     for (size_t t = 0; t < count; t++)
-        most_probes += 1 + 4 * cells_of(&texels[t]) * cells_of(&texels[t]);
+        most_probes += ibl_exact_cost(&texels[t]);
     const size_t bands = ibl_scan_band_count(&environment->grid);
     exact_sink exact = {
         .sink = {.scratch_size = sizeof(run_of_pixels), .consume = consume},

@@ -20,6 +20,9 @@ IBL_INTERNAL ibl_status ibl_exact_texels(ibl_context *context, const ibl_environ
                                          ibl_exact_texel *texels, size_t count,
                                          ibl_summary *summary);
 
+/* How many times the texel visits the source: more than once if it is averaged over its area. */
+uint32_t ibl_exact_cost(const ibl_exact_texel *texel);
+
 /* The largest channel of the difference over the largest channel of `exact`, with that divisor
  * floored at 1% of the environment's `mean`. */
 IBL_INTERNAL double ibl_texel_error(const float got[3], const double exact[3], const float mean[3]);
