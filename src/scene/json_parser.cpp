@@ -20,8 +20,8 @@ namespace
 // simdjson's elements and iterators are each a pointer and an index.
 template <typename To, typename From> To same_bits(const From &from)
 {
-    static_assert(sizeof(To) == sizeof(From) && std::is_trivially_copyable_v<To> &&
-                  std::is_trivially_copyable_v<From>);
+    static_assert(sizeof(To) == sizeof(From) && std::is_trivially_copyable<To>::value &&
+                  std::is_trivially_copyable<From>::value);
     To to;
     std::memcpy(static_cast<void *>(&to), &from, sizeof to);
     return to;

@@ -29,9 +29,11 @@ static inline uint32_t ibl_bits_peek(const ibl_bit_stream *stream)
 {
     const uint64_t byte = stream->position / 8;
     uint32_t word = 0;
-    if (byte + sizeof word <= stream->bytes.size)
+    if (byte >= stream->bytes.size || !stream->bytes.data)
+        return 0;
+    if (stream->bytes.size - byte >= sizeof word)
         memcpy(&word, stream->bytes.data + byte, sizeof word);
-    else if (byte < stream->bytes.size)
+    else
         memcpy(&word, stream->bytes.data + byte, (stream->bytes.size - byte) % sizeof word);
     return word >> stream->position % 8;
 }

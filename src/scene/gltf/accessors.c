@@ -142,7 +142,7 @@ static void unpad_matrix(ibl_gltf *gltf, const ibl_json *item, ibl_accessor *acc
     else
         bind(gltf, item, &stored);
     uint8_t *elements = ibl_gltf_alloc_unbacked(gltf, item, accessor->count, accessor->stride);
-    if (!elements)
+    if (!elements || !stored.buffer)
         return;
     for (size_t i = 0; i < accessor->count * side; i++)
         memcpy(elements + i * column, ibl_accessor_element(&stored, i / side) + i % side * padded,
