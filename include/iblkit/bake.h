@@ -47,9 +47,12 @@ typedef struct ibl_bake_options {
     bool webp;             /* Babylon: WebP faces in the .env */
     bool dds;              /* Babylon: a prefiltered .dds as well */
     bool unwindowed_sh;    /* leaves out ibl_sh_window */
-    /* These only go into the manifest, and may be NULL. */
-    const ibl_sun *sun;    /* as ibl_extract_sun gave it; all zero is written as null */
-    const float *position; /* xyz of a probe */
+    /* For the manifest, as ibl_extract_sun gave it; all zero is written as null. May be NULL. */
+    const ibl_sun *sun;
+    /* If not NULL, the environment is a probe at this xyz. Its cubes then line up with the level in
+     * each engine, and not with the way that the engine shows a panorama. */
+    const float *position;
+    bool in_babylon_level; /* the probe's level is a .babylon file */
 } ibl_bake_options;
 
 /* Whether ibl_bake would take the options, to refuse them before any long work. */

@@ -70,7 +70,7 @@ typedef struct ibl_save_options {
     ibl_layout layout; /* a cross or a strip, to write a cube as one image */
     bool six_files;    /* writes a cube as NAME_px.EXT, _nx, _py, _ny, _pz and _nz */
     /* KTX and DDS: a cube is taken from the standard frame into this one. The file records it, so
-     * reading undoes it. A .env always has Babylon's frame, with each face's rows reversed. */
+     * reading undoes it. A .env records none: it is read, and by default written, in Babylon's. */
     ibl_frame frame;
     /* In the standard frame; it is turned with the cube. KTX holds it as the key "sh", and .env as
      * its polynomial, which is otherwise projected from level 0. */

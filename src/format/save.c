@@ -83,7 +83,7 @@ static void choose_arrangement(saving *s, const ibl_texture *texture)
         options->layout = IBL_LAYOUT_HORIZONTAL_CROSS;
     if (!is_whole_cube || !s->traits->holds_levels)
         options->frame = (ibl_frame){0}; /* there is nowhere to record it */
-    if (options->container == IBL_CONTAINER_ENV)
+    if (options->container == IBL_CONTAINER_ENV && !options->frame.axes[0])
         options->frame = IBL_FRAME_BABYLON;
     s->sheet = texture->faces == 6 ? ibl_sheet_of_layout(options->layout) : NULL;
 }

@@ -34,7 +34,7 @@ static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
     const ibl_save_options options = {
         .container = container,
         .encoding = file->encoding,
-        .frame = file->target->frame,
+        .frame = file->frame,
         .sh = &plan->sh,
         .zstd = file->output->zstd,
         .webp = plan->options.webp && container == IBL_CONTAINER_ENV,

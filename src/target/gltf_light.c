@@ -19,7 +19,7 @@ static void put_light(ibl_json_writer *json, const ibl_planned_file *file, const
 {
     ibl_json_open(json, NULL, '{');
     ibl_json_put(json, "intensity", "1"); /* Babylon.js renders black without it */
-    ibl_sh coefficients = ibl_sh_in_frame(sh, file->target->frame);
+    ibl_sh coefficients = ibl_sh_in_frame(sh, file->frame);
     for (size_t i = 0; i < 27; i++)
         coefficients.irradiance[i / 3][i % 3] *= ibl_gltf_sh_factor(i / 3);
     ibl_json_put_sh(json, "irradianceCoefficients", &coefficients);
@@ -103,7 +103,7 @@ ibl_status ibl_encode_gltf_light(ibl_context *context, const ibl_planned_file *f
 {
     const ibl_texture cube = ibl_planned_cube(file);
     face_images faces = {.count = 6 * cube.level_count};
-    IBL_TRY(ibl_encode_rgbd_faces(context, &cube, file->target->frame, false, faces.images));
+    IBL_TRY(ibl_encode_rgbd_faces(context, &cube, file->frame, false, faces.images));
     for (unsigned i = 0; i < faces.count; i++)
         faces.size += faces.images[i].size;
     ibl_buffer text;

@@ -29,8 +29,9 @@ static void put_direction(ibl_json_writer *json, const char *key, const float st
 }
 
 /* In the standard frame if `target` is NULL. */
-static void put_sun(ibl_json_writer *json, const ibl_sun *sun, const ibl_target_row *target)
+static void put_sun(ibl_json_writer *json, const ibl_plan *plan, const ibl_target_row *target)
 {
+    const ibl_sun *sun = plan->options.sun;
     if (!sun)
         return;
     const float *rgb = sun->irradiance;
@@ -40,9 +41,10 @@ static void put_sun(ibl_json_writer *json, const ibl_sun *sun, const ibl_target_
         return;
     }
     ibl_json_open(json, "sun", '{');
-    put_direction(json, "direction", sun->direction, target ? target->frame : STANDARD_FRAME);
+    put_direction(json, "direction", sun->direction,
+                  target ? ibl_planned_frame(plan, target) : STANDARD_FRAME);
     if (target)
-        put_direction(json, "world_direction", sun->direction, target->world);
+        put_direction(json, "world_direction", sun->direction, ibl_planned_world(plan, target));
     const float color[3] = {rgb[0] / illuminance, rgb[1] / illuminance, rgb[2] / illuminance};
     ibl_json_put_floats(json, "color", color, 3);
     ibl_json_put_float(json, "illuminance", illuminance);
@@ -76,10 +78,10 @@ static void put_file(ibl_json_writer *json, const ibl_planned_file *file)
 static void put_target(ibl_json_writer *json, const ibl_plan *plan, const ibl_target_row *target)
 {
     ibl_json_open(json, target->name, '{');
-    put_frame(json, "frame", target->frame);
-    put_frame(json, "world", target->world);
-    put_sun(json, plan->options.sun, target);
-    const ibl_sh sh = ibl_sh_in_frame(&plan->sh, target->frame);
+    put_frame(json, "frame", ibl_planned_frame(plan, target));
+    put_frame(json, "world", ibl_planned_world(plan, target));
+    put_sun(json, plan, target);
+    const ibl_sh sh = ibl_sh_in_frame(&plan->sh, ibl_planned_frame(plan, target));
     ibl_json_put_sh(json, "sh", &sh);
     ibl_json_open(json, "files", '[');
     for (size_t i = 0; i < plan->file_count; i++)
@@ -102,7 +104,7 @@ ibl_status ibl_encode_manifest(ibl_context *context, const ibl_plan *plan,
     ibl_json_put_floats(&json, "mean", summary->mean, 3);
     ibl_json_put_sh(&json, "sh", &plan->sh);
     ibl_json_put_float(&json, "sh_window", plan->sh_window);
-    put_sun(&json, options->sun, NULL);
+    put_sun(&json, plan, NULL);
     ibl_json_open(&json, "targets", '{');
     for (unsigned i = 0; i < IBL_TARGET_COUNT; i++)
         if (options->targets & 1U << i)

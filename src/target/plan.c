@@ -127,6 +127,23 @@ static const ibl_level_request *request_once(ibl_plan *plan, ibl_level_request w
     return &plan->requests[plan->request_count++];
 }
 
+/* A left-handed engine negates X as it imports glTF, and loads its own files as they are. */
+ibl_frame ibl_planned_world(const ibl_plan *plan, const ibl_target_row *target)
+{
+    if (!plan->options.position)
+        return target->world;
+    if (!target->left_handed)
+        return (ibl_frame){{1, 2, 3}};
+    return plan->options.in_babylon_level ? (ibl_frame){{1, 2, -3}} : (ibl_frame){{-1, 2, 3}};
+}
+
+ibl_frame ibl_planned_frame(const ibl_plan *plan, const ibl_target_row *target)
+{
+    if (!plan->options.position)
+        return target->frame;
+    return target->left_handed ? ibl_planned_world(plan, target) : target->probe_frame;
+}
+
 static void plan_file(ibl_plan *plan, const ibl_target_row *target, const ibl_output *output)
 {
     const ibl_bake_options *options = &plan->options;
@@ -140,6 +157,7 @@ static void plan_file(ibl_plan *plan, const ibl_target_row *target, const ibl_ou
     *file = (ibl_planned_file){
         .target = target,
         .output = output,
+        .frame = ibl_planned_frame(plan, target),
         .encoding = encoding_asked ? options->encoding : output->encoding,
         .level_count = count_levels(output, size),
     };

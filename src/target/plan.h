@@ -11,6 +11,7 @@ typedef struct ibl_planned_file {
     const ibl_target_row *target;
     const ibl_output *output;
     ibl_encoding encoding;
+    ibl_frame frame;
     uint32_t level_count; /* 0 for a file that does not depend on the environment */
     const ibl_level_request *levels[IBL_MAX_LEVELS]; /* shared with other files */
 } ibl_planned_file;
@@ -36,6 +37,10 @@ ibl_texture ibl_planned_cube(const ibl_planned_file *file);
 
 /* The inverse of the shader's rule, for a chain from `size` whose last level is `last`. */
 float ibl_level_roughness(ibl_level_rule rule, uint32_t size, uint32_t level, uint32_t last);
+
+/* The target's two frames, which for a probe are not those of a panorama. */
+ibl_frame ibl_planned_frame(const ibl_plan *plan, const ibl_target_row *target);
+ibl_frame ibl_planned_world(const ibl_plan *plan, const ibl_target_row *target);
 
 ibl_sh ibl_sh_in_frame(const ibl_sh *sh, ibl_frame frame);
 

@@ -28,7 +28,8 @@ static const ibl_table_style opengl_table = {
     128, IBL_MASKING_SCHLICK, .channels = {{1, 0, 0}, {0, 1, 0}}};
 
 const ibl_target_row ibl_target_rows[IBL_TARGET_COUNT] = {
-    {"gltf", .frame = {{1, 2, 3}}, .world = {{3, 2, -1}}, &gltf_table, {
+    {"gltf", .frame = {{1, 2, 3}}, .world = {{3, 2, -1}}, .probe_frame = {{1, 2, 3}},
+     .table = &gltf_table, {
         SPECULAR("gltf_ggx.ktx2", ENCODED(RGBA16F, GPU_ENCODINGS | BIT(RGBD)),
                  .rule = IBL_LEVELS_LINEAR, .last_size = 16),
         {"gltf_charlie.ktx2", "sheen", ENCODED(RGBA16F, GPU_ENCODINGS | BIT(RGBD)),
@@ -37,33 +38,39 @@ const ibl_target_row ibl_target_rows[IBL_TARGET_COUNT] = {
         TABLE("gltf_lut.ktx2", "lut", gltf_table, RGBA16F),
         TABLE("gltf_lut_sheen_E.png", "sheen-albedo-lut", sheen_table, RGBA8)}},
 
-    {"filament", .frame = {{3, 2, -1}}, .world = {{3, 2, -1}}, &filament_table, {
+    {"filament", .frame = {{3, 2, -1}}, .world = {{3, 2, -1}}, .probe_frame = {{1, 2, 3}},
+     .table = &filament_table, {
         SPECULAR("filament_ibl.ktx", ENCODED(R11G11B10F, BIT(RGBA16F)),
                  .rule = IBL_LEVELS_QUADRATIC, .last_size = 16),
         {"filament_skybox.ktx", "skybox", ENCODED(R11G11B10F, BIT(RGBA16F))}}},
 
-    {"babylon", .frame = {{3, 2, 1}}, .world = {{3, 2, 1}}, &babylon_table, {
+    {"babylon", .frame = {{3, 2, 1}}, .world = {{3, 2, 1}}, .left_handed = true,
+     .table = &babylon_table, {
         SPECULAR("babylon.env", ENCODED(RGBD, 0), .rule = IBL_LEVELS_BABYLON, .last_size = 1),
         SPECULAR("babylon.dds", ENCODED(RGBA16F, BIT(RGBA32F)), .on_request = true,
                  .rule = IBL_LEVELS_BABYLON, .last_size = 1),
         TABLE("babylon_brdf.png", "lut", babylon_table, RGBD)}},
 
-    {"three", .frame = {{-1, 2, 3}}, .world = {{1, 2, 3}}, &three_table, {
+    {"three", .frame = {{-1, 2, 3}}, .world = {{1, 2, 3}}, .probe_frame = {{-1, 2, 3}},
+     .table = &three_table, {
         SPECULAR("three.ktx2", ENCODED(RGBA16F, BIT(RGBA32F)),
                  .rule = IBL_LEVELS_QUADRATIC, .last_size = 8),
         {"three_loader.js", "loader", .kind = IBL_OUTPUT_THREE_LOADER}}},
 
-    {"three-atlas", .frame = {{1, 2, 3}}, .world = {{1, 2, 3}}, &three_table, {
+    {"three-atlas", .frame = {{1, 2, 3}}, .world = {{1, 2, 3}}, .probe_frame = {{1, 2, 3}},
+     .table = &three_table, {
         SPECULAR("three_atlas.hdr", .kind = IBL_OUTPUT_ATLAS, .rule = IBL_LEVELS_CUBE_UV),
         SPECULAR("three_atlas.exr", .kind = IBL_OUTPUT_ATLAS, ENCODED(RGBA16F, BIT(RGBA32F)),
                  .on_request = true, .rule = IBL_LEVELS_CUBE_UV)}},
 
-    {"bevy", .frame = {{3, 2, 1}}, .world = {{-3, 2, 1}}, &gltf_table, {
+    {"bevy", .frame = {{3, 2, 1}}, .world = {{-3, 2, 1}}, .probe_frame = {{1, 2, -3}},
+     .table = &gltf_table, {
         SPECULAR("bevy_specular.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = HAS_ZSTD,
                  .rule = IBL_LEVELS_LINEAR, .last_size = 8),
         DIFFUSE("bevy_diffuse.ktx2", ENCODED(RGB9E5, GPU_ENCODINGS), .zstd = HAS_ZSTD)}},
 
-    {"opengl", .frame = {{1, 2, 3}}, .world = {{1, 2, 3}}, &opengl_table, {
+    {"opengl", .frame = {{1, 2, 3}}, .world = {{1, 2, 3}}, .probe_frame = {{1, 2, 3}},
+     .table = &opengl_table, {
         SPECULAR("opengl_specular.ktx", ENCODED(RGBA16F, GPU_ENCODINGS),
                  .rule = IBL_LEVELS_LINEAR, .level_count = 5),
         DIFFUSE("opengl_irradiance.ktx", ENCODED(RGBA16F, GPU_ENCODINGS)),
@@ -71,7 +78,8 @@ const ibl_target_row ibl_target_rows[IBL_TARGET_COUNT] = {
 
     /* The extension's text asks for evenly spaced roughness, but the engines that load it, Babylon
      * and Babylon Lite, read it logarithmically. Its world is that of the glTF file. */
-    {"gltf-ext", .frame = {{3, 2, 1}}, .world = {{3, 2, -1}}, &gltf_table, {
+    {"gltf-ext", .frame = {{3, 2, 1}}, .world = {{3, 2, -1}}, .probe_frame = {{-1, 2, 3}},
+     .table = &gltf_table, {
         SPECULAR("gltf_ext.glb", .kind = IBL_OUTPUT_GLTF_LIGHT, ENCODED(RGBD, 0),
                  .rule = IBL_LEVELS_LOGARITHMIC, .last_size = 16)}},
 };

@@ -55,8 +55,10 @@ typedef struct ibl_output {
 
 typedef struct ibl_target_row {
     const char *name;
-    ibl_frame frame; /* of the vectors that its cubes are looked up with */
-    ibl_frame world; /* of the engine's scenes */
+    ibl_frame frame;       /* of the vectors that its cubes are looked up with */
+    ibl_frame world;       /* of the engine's scenes */
+    ibl_frame probe_frame; /* replaces `frame` for a probe, to line it up with a glTF level */
+    bool left_handed;      /* its probes have the frame of its world instead */
     const ibl_table_style *table;
     ibl_output outputs[IBL_MAX_TARGET_OUTPUTS + 1]; /* ends with a NULL name */
 } ibl_target_row;

@@ -4,6 +4,7 @@
 // levelGrey: the colour of the metal that shows which level is read, if not white.
 // faceSize: the texels across a face, where a level's size does not give them.
 // ownTool: for an engine that loads no panorama, the command that bakes one into a folder.
+// fromGltf: where its importer puts a direction of a glTF file, if it moves it.
 // section: the heading in docs/engines.md whose code does the loading, after `edits`.
 // readsAt: the material roughness that reads a level of this roughness, if they differ.
 // readsLevel: whether some material roughness reads that level alone.
@@ -26,6 +27,7 @@ export const engines = [
     driver: 'babylon',
     scripts: [`${packages}/babylonjs/babylon.js`, `${packages}/babylonjs-loaders/babylonjs.loaders.js`],
     toWorld: ([x, y, z]) => [z, y, x],
+    fromGltf: ([x, y, z]) => [-x, y, z],
     readsAt: babylonReadsAt,
     ownLoaderTolerance: 0.04, // it samples texels at their corners
     ways: [
@@ -40,6 +42,7 @@ export const engines = [
     driver: 'lite',
     imports: { '@babylonjs/lite': `${packages}/@babylonjs/lite/dist/index.js` },
     toWorld: ([x, y, z]) => [z, y, x],
+    fromGltf: ([x, y, z]) => [-x, y, z],
     readsAt: babylonReadsAt,
     blendsToDiffuse: true, // by the square of the roughness
     ownLoaderTolerance: 0.04,

@@ -62,6 +62,17 @@ function bake(way, panorama) {
   return { url: `/scratch/${folder}/load.js`, sh, sun: targets[way.target].sun, ...targets[way.target].files[0] };
 }
 
+/** A probe of an empty level, which therefore sees the panorama in the level's own frame. */
+function bakeProbe(way) {
+  const folder = `bake${bakeCount++}`;
+  const level = path.join(scratch, 'empty.gltf');
+  writeFileSync(level, '{"asset": {"version": "2.0"}}');
+  const light = ['--at', '0,0,0', '--env', panoramaOf('smooth'), '--size', 128];
+  iblkit('probe', level, ...light, '-o', path.join(scratch, folder), '--for', way.target, ...(way.flags ?? []));
+  writeFileSync(path.join(scratch, folder, 'load.js'), documentedLoader(way, `${folder}/probe_0000`));
+  return `/scratch/${folder}/load.js`;
+}
+
 /** The tool names its files after the folder, so they are those that the documented lines load. */
 function bakeWithOwnTool({ ownTool: [command, ...flags], ways: [way] }) {
   const folder = `own/${way.target}`;
@@ -118,9 +129,9 @@ for (const engine of engines) {
     let page;
     after(() => page?.close());
 
-    async function shoot(url, shots) {
+    async function shoot(url, shots, toWorld = engine.toWorld) {
       page ??= await browser.open('/', engine);
-      const placed = shots.map((shot) => ({ ...shot, eye: scale(engine.toWorld(shot.side), DISTANCE) }));
+      const placed = shots.map((shot) => ({ ...shot, eye: scale(toWorld(shot.side), DISTANCE) }));
       const pictures = JSON.parse(await page.evaluate(shootInPage, [engine.driver, url, placed]));
       assert.deepEqual(page.problems, []);
       assert.ok(pictures.every(isLit), `a sphere is black or burnt out: ${pictures.map(middleOf).join('; ')}`);
@@ -148,6 +159,13 @@ for (const engine of engines) {
         const shots = fromAllSides(WHITE_DIFFUSE);
         const pictures = await shoot(bake(way, 'smooth').url, shots);
         assertPixels(t, shots, pictures, 'sphere', (hit) => smooth.irradianceOverPi(hit.normal));
+      });
+
+      test(`${engine.name}, ${way.name}: a probe lines up with its level`, async (t) => {
+        const shots = [fromAllSides(MIRROR)[1], fromAllSides(WHITE_DIFFUSE)[2]];
+        const pictures = await shoot(bakeProbe(way), shots, engine.fromGltf ?? ((side) => side));
+        const expected = (hit, i) => (i ? smooth.irradianceOverPi(hit.normal) : smooth.radiance(hit.reflected));
+        assertPixels(t, shots, pictures, 'sphere', expected, engine.tolerance);
       });
 
       test(`${engine.name}, ${way.name}: each roughness reads the level baked for it`, (t) =>
