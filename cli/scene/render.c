@@ -77,21 +77,13 @@ static cli_exit check_settings(const settings *given)
         return cli_error(CLI_USAGE, "%s: a .hdr file cannot be transparent", given->output);
     if (!!given->camera + !!if_given(given->eye) + !!if_given(given->orbit) > 1)
         return cli_error(CLI_USAGE, "give only one of --camera, --eye and --orbit");
+    if (given->render.denoise && !given->render.reference)
+        return cli_error(CLI_USAGE, "--denoise needs --reference");
     if (if_given(given->target) && !if_given(given->eye))
         return cli_error(CLI_USAGE, "--target needs --eye");
     if (given->camera && given->render.framing.fov)
         return cli_error(CLI_USAGE, "a --camera has its own field of view; use --zoom, not --fov");
     return CLI_OK;
-}
-
-/* A model with no surroundings of its own is shown under the default sky. */
-static ibl_status light_by_default(const cli_call *call, const settings *given, staging *opened)
-{
-    if (given->staging.environment || opened->scene->environment || opened->scene->clear_color)
-        return IBL_OK;
-    const ibl_sky sky = ibl_sky_defaults();
-    return ibl_environment_from_sky(call->context, &sky, 0, &call->environment,
-                                    &opened->environment);
 }
 
 static ibl_status save(const cli_call *call, const settings *given, const staging *opened,
@@ -122,8 +114,8 @@ static cli_exit draw(const cli_call *call, const settings *given, staging *opene
     options.ground |= options.ground_color != NULL;
     options.summary = &summary;
     ibl_texture picture = {0};
-    ibl_status status = light_by_default(call, given, opened);
-    if (status == IBL_OK && given->camera)
+    ibl_status status = IBL_OK;
+    if (given->camera)
         status = ibl_scene_find_camera(call->context, opened->scene, given->camera,
                                        &options.framing.camera);
     if (status == IBL_OK)
@@ -147,6 +139,9 @@ static cli_exit run(const cli_call *parsed_call, void *parsed)
         result = open_staging(&call, &given->staging, &opened);
     if (result == CLI_OK)
         result = light_staging(&call, &given->staging, &opened);
+    if (result == CLI_OK && !given->staging.environment && !opened.scene->environment &&
+        !opened.scene->clear_color)
+        result = light_by_studio(&call, &opened);
     if (result == CLI_OK)
         result = draw(&call, given, &opened);
     close_staging(&call, &opened);
@@ -160,7 +155,7 @@ static const cli_choice tone_mappings[] = {
 
 static const cli_option options[] = {
     CLI_OUTPUT_OPTION(settings, "FILE", "a tone-mapped .png, or a linear .exr or .hdr"),
-    {"env", "INPUT", "the environment, or none (default: the scene's own, else a clear sky)",
+    {"env", "INPUT", "the environment, or none (default: the scene's own, else a grey studio)",
      cli_parse_text, FIELD(staging.environment)},
     {"size", "WxH", "pixels (default 1024x1024)", parse_size, FIELD(render), .min = 1,
      .max = IBL_MAX_RENDER_SIDE},
@@ -168,6 +163,8 @@ static const cli_option options[] = {
      cli_parse_switch, FIELD(render.reference)},
     {"samples", "N", "for each pixel (default 128 with --reference, else 1 to 16 as edges need)",
      cli_parse_count, FIELD(render.samples), .min = 1, .max = IBL_MAX_SAMPLES},
+    {"denoise", NULL, "smooth the grain of --reference, so that fewer samples will do",
+     cli_parse_switch, FIELD(render.denoise)},
     {"camera", "NAME", "one of the scene's cameras, by name or number", cli_parse_text,
      FIELD(camera)},
     {"orbit", "YAW,PITCH", "frame the scene from these degrees round from +Z, and up", parse_orbit,

@@ -41,6 +41,7 @@ typedef struct staging {
     ibl_scene *scene;
     ibl_scene *capture;           /* whose splats `scene` borrows */
     ibl_environment *environment; /* NULL: the scene's backdrop, if any, and no light */
+    float *studio;                /* the pixels of that environment, if it is the studio */
     const char **paths;
     ibl_inputs inputs;
 } staging;
@@ -52,6 +53,8 @@ cli_exit open_staging(const cli_call *call, const staging_settings *given, stagi
 /* Decodes the images, and opens --env, or else the scene's own environment, with the call's edits.
  */
 cli_exit light_staging(const cli_call *call, const staging_settings *given, staging *opened);
+
+cli_exit light_by_studio(const cli_call *call, staging *opened);
 
 void close_staging(const cli_call *call, staging *opened);
 

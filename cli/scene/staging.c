@@ -111,5 +111,6 @@ void close_staging(const cli_call *call, staging *opened)
     ibl_environment_destroy(call->context, opened->environment);
     ibl_scene_destroy(call->context, opened->scene);
     ibl_scene_destroy(call->context, opened->capture);
+    free(opened->studio);
     free(opened->paths);
 }

@@ -24,13 +24,13 @@ typedef struct ibl_probe_rig ibl_probe_rig;
 
 /* Takes the scene as it is posed, and decodes its images. A NULL `environment` is the scene's own,
  * or else darkness. Both must outlive the rig, unchanged. `size` is that of a face, by default 256.
- * `samples` is the paths for each texel: by default 16, and up to 64 in small cubes. */
+ * `samples` is the paths for each texel: by default 2048 / size, but from 8 to 64. */
 IBL_API ibl_status ibl_probe_rig_create(ibl_context *context, ibl_scene *scene,
                                         const ibl_environment *environment, uint32_t size,
                                         uint32_t samples, ibl_probe_rig **rig);
 IBL_API void ibl_probe_rig_destroy(ibl_context *context, ibl_probe_rig *rig);
 
-/* Makes an unfiltered RGBA32F cube, and a probe whose SH are not windowed. Both depend on nothing
+/* Makes a denoised RGBA32F cube, and a probe whose SH are not windowed. Both depend on nothing
  * but the rig's arguments and the position. */
 IBL_API ibl_status ibl_capture_probe(ibl_context *context, const ibl_probe_rig *rig,
                                      const float position[3], ibl_probe *probe, ibl_texture *cube);

@@ -39,6 +39,7 @@ typedef struct ibl_render_options {
     bool reference;
     /* For each pixel. Default: 128 for a reference, else 1 to 16 as the contrast demands. */
     uint32_t samples;
+    bool denoise; /* smooths the grain of a reference, and keeps its energy */
     ibl_framing framing;
     ibl_background background;
     float background_color[3];

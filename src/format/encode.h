@@ -14,7 +14,7 @@ typedef struct ibl_destination {
 } ibl_destination;
 
 /* Refuses a caller's texture whose fields disagree. */
-ibl_status ibl_check_texture(ibl_context *context, const ibl_texture *texture);
+IBL_INTERNAL ibl_status ibl_check_texture(ibl_context *context, const ibl_texture *texture);
 
 /* Bytes in one face of a level, and in the whole texture, once encoded. */
 size_t ibl_encoded_face_size(const ibl_texture *texture, uint32_t level, ibl_encoding encoding);
@@ -32,13 +32,13 @@ void ibl_place_level(ibl_destination *destination, const ibl_texture *texture, u
                      uint8_t *start);
 
 /* As ibl_texture_encode, for a texture that has been checked. */
-ibl_status ibl_encode_into(ibl_context *context, const ibl_texture *source,
-                           const ibl_destination *destination);
+IBL_INTERNAL ibl_status ibl_encode_into(ibl_context *context, const ibl_texture *source,
+                                        const ibl_destination *destination);
 
 /* Allocates the texture too, and allows the writers' own encodings. The destination's faces are
  * not read. */
-IBL_INTERNAL ibl_status ibl_encode_copy(ibl_context *context, const ibl_texture *source,
-                                        const ibl_destination *destination, ibl_texture *encoded);
+ibl_status ibl_encode_copy(ibl_context *context, const ibl_texture *source,
+                           const ibl_destination *destination, ibl_texture *encoded);
 
 /* Fills RGBA32F faces that follow each other. */
 ibl_status ibl_decode_texels(ibl_context *context, const ibl_texels *texels, float *rgba);

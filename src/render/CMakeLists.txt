@@ -7,10 +7,12 @@ iblkit_sources(iblkit_scene
   camera.c
   chart.c
   cube.c
+  denoise.c
   direct.c
   emitters.c
   film.c
   ground.c
+  light_index.c
   lighting.c
   lights.c
   outline.c

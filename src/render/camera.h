@@ -19,12 +19,12 @@ ibl_status ibl_frame_view(ibl_context *context, const ibl_scene *scene, const ib
 /* A face of the standard cube. */
 ibl_view ibl_cube_face_view(float4 origin, uint32_t face, uint32_t size);
 
-/* Through (x, y), in pixels from the top left corner; it is one pixel wide. */
-IBL_INLINE ibl_ray ibl_view_ray(const ibl_view *view, float x, float y)
+/* Through (x, y), in pixels from the top left corner. `width` is in pixels too. */
+IBL_INLINE ibl_ray ibl_view_ray(const ibl_view *view, float x, float y, float width)
 {
     const float4 offset = view->right * ((x - 0.5f * (float)view->width) / view->focal_x) +
                           view->down * ((y - 0.5f * (float)view->height) / view->focal_y);
-    const float pixel = 1 / view->focal_y;
+    const float pixel = width / view->focal_y;
     if (view->orthographic)
         return (ibl_ray){view->origin + offset, view->forward, view->near_plane,
                          view->far_plane,       pixel,         0};

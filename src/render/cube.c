@@ -46,15 +46,16 @@ void ibl_cube_free(ibl_context *context, ibl_cube *cube)
     *cube = (ibl_cube){0};
 }
 
+/* The faces' axes are those of ibl_cube_axes. */
 IBL_INLINE face_point locate(float4 direction)
 {
-    uint32_t axis = fabsf(direction[1]) > fabsf(direction[0]);
-    if (fabsf(direction[2]) > fabsf(direction[axis]))
-        axis = 2;
-    const uint32_t face = 2 * axis + (direction[axis] < 0);
-    direction /= fabsf(direction[axis]);
-    return (face_point){face, clampf(dot3(direction, load3(ibl_cube_axes[face][0])), -1, 1),
-                        clampf(dot3(direction, load3(ibl_cube_axes[face][1])), -1, 1)};
+    const float x = direction[0], y = direction[1], z = direction[2];
+    const float depth = at_least(at_least(fabsf(x), fabsf(y)), fabsf(z));
+    const face_point scaled = depth == fabsf(x)   ? (face_point){x < 0, x < 0 ? z : -z, -y}
+                              : depth == fabsf(y) ? (face_point){2 + (y < 0), x, y < 0 ? -z : z}
+                                                  : (face_point){4 + (z < 0), z < 0 ? -x : x, -y};
+    return (face_point){scaled.face, clampf(scaled.s / depth, -1, 1),
+                        clampf(scaled.t / depth, -1, 1)};
 }
 
 static float to_texels(const ibl_cube *cube, float coordinate)
@@ -62,22 +63,32 @@ static float to_texels(const ibl_cube *cube, float coordinate)
     return (coordinate + 1) * 0.5f * (float)cube->size;
 }
 
-IBL_INLINE cell find_cell(const ibl_cube *cube, float4 direction)
+IBL_INLINE cell find_cell(const ibl_cube *cube, face_point point)
 {
-    const face_point point = locate(direction);
     const float x = to_texels(cube, point.s) + 0.5f, y = to_texels(cube, point.t) + 0.5f;
     return (cell){texel_at(cube, point.face, (int)x - 1, (int)y - 1), x - (float)(int)x,
                   y - (float)(int)y};
 }
 
-float4 ibl_read_cube(const ibl_cube *cube, float4 direction)
+IBL_INLINE float4 read_point(const ibl_cube *cube, face_point point)
 {
     if (!cube->texels)
         return splat4(0);
-    const cell c = find_cell(cube, direction);
+    const cell c = find_cell(cube, point);
     const float4 *below = c.corner + row_stride(cube);
     return mix4(mix4(c.corner[0], c.corner[1], c.across), mix4(below[0], below[1], c.across),
                 c.down);
+}
+
+float4 ibl_read_cube(const ibl_cube *cube, float4 direction)
+{
+    return read_point(cube, locate(direction));
+}
+
+float4 ibl_read_between_cubes(const ibl_cube cubes[2], float4 direction, float blend)
+{
+    const face_point point = locate(direction);
+    return mix4(read_point(&cubes[0], point), read_point(&cubes[1], point), blend);
 }
 
 static float4 spline_weights(float t)
@@ -102,7 +113,7 @@ IBL_INLINE float4 weighted_sum(const ibl_cube *cube, const float4 *texel, float4
 
 float4 ibl_read_cube_smoothly(const ibl_cube *cube, float4 direction)
 {
-    const cell c = find_cell(cube, direction);
+    const cell c = find_cell(cube, locate(direction));
     return weighted_sum(cube, c.corner, spline_weights(c.across), spline_weights(c.down));
 }
 

@@ -23,6 +23,7 @@ void ibl_cube_free(ibl_context *context, ibl_cube *cube);
 
 /* Bilinear. The direction may have any length. */
 float4 ibl_read_cube(const ibl_cube *cube, float4 direction);
+float4 ibl_read_between_cubes(const ibl_cube cubes[2], float4 direction, float blend);
 
 /* A cubic B-spline, which shows no texels however far it is magnified. */
 float4 ibl_read_cube_smoothly(const ibl_cube *cube, float4 direction);

@@ -2,30 +2,49 @@
 
 #include "pixel/scalar.h"
 
-/* Among many lights, the dim ones get a shadow ray only now and then, and count for more. */
-typedef struct shadows {
+/* Goes through the lights that shine on a surface: the lamps, and then all the others. */
+typedef struct light_walk {
     const ibl_direct *direct;
     const ibl_surface *surface;
-    uint32_t seed;
-    float brightness_so_far;
-} shadows;
+    uint32_t picks_left, cursor, others_done;
+    bool visits_lamps;
+    float
+        weight; /* of the current light: more than 1 if it stands for lamps that were not picked */
+} light_walk;
 
-#define SURE_SHADOW_SHARE 0.2f /* of the light so far */
-
-static float visibility(shadows *s, const ibl_arrival *arrival, float brightness)
+static light_walk start_walk(const ibl_direct *direct, const ibl_surface *surface, uint32_t picks)
 {
-    if (!s->direct->shadow_seed)
-        return 1;
-    s->brightness_so_far += brightness;
-    s->seed = hash_bits(s->seed + 1);
-    const bool is_one_of_few = s->direct->stage->lights.count <= 8;
-    const float chance =
-        is_one_of_few ? 1 : saturate(brightness / (SURE_SHADOW_SHARE * s->brightness_so_far));
-    if (!(brightness > 0) || bits_to_unit(s->seed) >= chance ||
-        ibl_is_blocked(s->direct->stage->tracer, s->surface->departure, arrival->to_light,
-                       arrival->distance, s->seed))
-        return 0;
-    return 1 / chance;
+    const bool picks_lamps = picks && picks < direct->stage->lights.lamps.count;
+    return (light_walk){direct, surface, picks_lamps ? picks : 0, .visits_lamps = !picks_lamps};
+}
+
+IBL_INLINE const ibl_light *next_light(light_walk *w)
+{
+    const ibl_lights *lights = &w->direct->stage->lights;
+    uint32_t lamp;
+    while (w->picks_left > 0) {
+        const float picks = (float)w->direct->lamp_picks;
+        float unit =
+            at_most(((float)--w->picks_left + w->direct->lamp_choice) / picks, IBL_BELOW_ONE);
+        const float chance = ibl_pick_light(&lights->lamps, w->surface->position, &unit, &lamp);
+        w->weight = 1 / (picks * chance);
+        if (chance > 0)
+            return &lights->items[lamp];
+    }
+    w->weight = 1;
+    if (w->visits_lamps &&
+        ibl_next_light_in_range(&lights->lamps, w->surface->position, &w->cursor, &lamp))
+        return &lights->items[lamp];
+    w->visits_lamps = false;
+    const uint32_t other = lights->lamps.count + w->others_done++;
+    return other < lights->count ? &lights->items[other] : NULL;
+}
+
+static bool is_shadowed(const light_walk *w, const ibl_arrival *arrival)
+{
+    return w->direct->shadow_seed &&
+           ibl_is_blocked(w->direct->stage->tracer, w->surface->departure, arrival->to_light,
+                          arrival->distance, w->direct->shadow_seed);
 }
 
 /* As in Babylon, a hemispheric light's highlight is that of a beam from its sky. */
@@ -44,10 +63,9 @@ static float4 reflect_fill_light(const ibl_light *light, const ibl_surface *surf
 static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surface,
                                const ibl_bsdf *bsdf)
 {
-    const ibl_lights *lights = &direct->stage->lights;
-    shadows s = {direct, surface, direct->shadow_seed, 0};
     float4 sum = surface->lightmap;
-    for (const ibl_light *light = lights->items; light < lights->items + lights->count; light++) {
+    light_walk walk = start_walk(direct, surface, direct->lamp_picks);
+    for (const ibl_light *light; (light = next_light(&walk));) {
         if (ibl_is_fill_light(light)) {
             if (direct->with_fill_lights)
                 sum += surface->occlusion * reflect_fill_light(light, surface, bsdf);
@@ -57,9 +75,9 @@ static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surf
             ibl_light_arrival(light, surface->position, surface->material->shading);
         if (arrival.attenuation == 0)
             continue;
-        const float4 reflected =
-            ibl_evaluate_bsdf(bsdf, arrival.to_light).value * light->color * arrival.attenuation;
-        sum += reflected * visibility(&s, &arrival, largest3(reflected));
+        const float4 reflected = ibl_evaluate_bsdf(bsdf, arrival.to_light).value * light->color;
+        if (largest3(reflected) > 0 && !is_shadowed(&walk, &arrival))
+            sum += reflected * (arrival.attenuation * walk.weight);
     }
     return sum;
 }
@@ -92,21 +110,22 @@ static float highlight(const ibl_surface *surface, float4 to_light)
                 at_least(surface->material->specular_power, 1));
 }
 
+/* The sum is clamped afterwards, so it must be that of all the lamps, and not an estimate. */
 static phong_light gather_phong_light(const ibl_direct *direct, const ibl_surface *surface)
 {
-    const ibl_lights *lights = &direct->stage->lights;
-    shadows s = {direct, surface, direct->shadow_seed, 0};
     phong_light sum = {0};
-    for (const ibl_light *light = lights->items; light < lights->items + lights->count; light++) {
+    light_walk walk = start_walk(direct, surface, 0);
+    for (const ibl_light *light; (light = next_light(&walk));) {
         if (!ibl_is_fill_light(light)) {
             const ibl_arrival arrival =
                 ibl_light_arrival(light, surface->position, surface->material->shading);
             const float4 diffuse = light->color * saturate(dot3(surface->normal, arrival.to_light));
             const float4 specular = light->specular_color * highlight(surface, arrival.to_light);
-            const float brightness = arrival.attenuation * largest3(diffuse + specular);
-            const float strength = arrival.attenuation * visibility(&s, &arrival, brightness);
-            sum.diffuse += diffuse * strength;
-            sum.specular += specular * strength;
+            if (arrival.attenuation * largest3(diffuse + specular) > 0 &&
+                !is_shadowed(&walk, &arrival)) {
+                sum.diffuse += diffuse * arrival.attenuation;
+                sum.specular += specular * arrival.attenuation;
+            }
         } else if (direct->with_fill_lights && light->source->kind == IBL_LIGHT_AMBIENT) {
             sum.ambient += light->color;
         } else if (direct->with_fill_lights) {

@@ -1,14 +1,19 @@
-/* Emissive triangles as lights to aim at. A part is chosen by its power, and then one of its
- * shape's triangles, so instances share their tables. */
+/* Emissive triangles as lights to aim at. Each emitting part is cut into runs of triangles. A run
+ * is picked by its place and power, and then one of its triangles, from tables that instances
+ * share. */
 #ifndef IBL_RENDER_EMITTERS_H
 #define IBL_RENDER_EMITTERS_H
 
+#include "render/light_index.h"
 #include "render/sequence.h"
 #include "render/surface.h"
 
 typedef struct ibl_emitters {
-    float *part_totals;      /* NULL if nothing emits */
-    float **triangle_totals; /* by shape; NULL for those that do not emit */
+    ibl_light_index index; /* of the runs; empty if nothing emits */
+    uint32_t run_length;
+    uint32_t *first_runs;    /* by part */
+    uint32_t *run_parts;     /* by run */
+    float **triangle_totals; /* by shape, running within each run; NULL if it does not emit */
 } ibl_emitters;
 
 /* Free them after a failure too. */
@@ -24,8 +29,8 @@ typedef struct ibl_light_sample {
 ibl_light_sample ibl_sample_emitters(const ibl_emitters *emitters, const ibl_world *world,
                                      float4 from, ibl_pair choice, ibl_pair place);
 
-/* The density with which that would have picked the ray that made the hit. */
-float ibl_emitter_density(const ibl_emitters *emitters, const ibl_world *world, const ibl_hit *hit,
-                          const ibl_surface *surface);
+/* The density with which that would have picked the hit. */
+float ibl_emitter_density(const ibl_emitters *emitters, const ibl_world *world, float4 from,
+                          const ibl_hit *hit, const ibl_surface *surface);
 
 #endif

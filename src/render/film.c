@@ -1,19 +1,22 @@
 #include "render/film.h"
 
 #include "base/parallel.h"
+#include "render/denoise.h"
 #include "render/splats.h"
 
 #define MAX_LAYERS 64
 #define OPAQUE_COVERAGE 0.9999f
 #define MAX_RADIANCE 1e30f
+#define GLOSS_ALBEDO 0.05f /* of a black surface */
 
 #define TILE 48
 #define SPAN (TILE + 2) /* with a ring of neighbours to compare against */
-#define PATH_TILE 16
+#define PATH_TILE 8
 
 /* Differences in the displayed value, from 0 to 1, that call for more samples. */
 #define SLIGHT_CONTRAST 0.04f
 #define STRONG_CONTRAST 0.12f
+#define RAY_WIDTH 0.7f /* in pixels: maps stay crisp, and more samples catch what shimmers */
 #define FEW_SAMPLES 4
 #define MANY_SAMPLES 16
 
@@ -40,11 +43,20 @@ typedef struct exposure {
     const ibl_shot *shot;
     ibl_canvas canvas;
     uint32_t tile_side, tiles_across;
-    tile *tiles; /* one for each worker */
+    tile *tiles;       /* one for each worker */
+    ibl_guide *guides; /* one for each pixel, to denoise by */
 } exposure;
 
-/* Blended surfaces are laid over each other from the front. */
-static float4 shade_ray(const ibl_shot *shot, ibl_ray ray, ibl_sequence *sequence)
+static void add_to_guide(ibl_guide *guide, const ibl_surface *surface, float share)
+{
+    guide->emission += clamp4(surface->emission, 0, MAX_RADIANCE) * share;
+    guide->albedo += (clamp4(surface->base_color, 0, 1) + GLOSS_ALBEDO) * share;
+    guide->normal += surface->normal * share;
+    guide->position += surface->position * share;
+}
+
+/* Blended surfaces are laid over each other from the front. `guide` may be NULL. */
+static float4 shade_ray(const ibl_shot *shot, ibl_ray ray, ibl_sequence *sequence, ibl_guide *guide)
 {
     const ibl_stage *stage = shot->stage;
     const ibl_passage passage = {.back_faces = shot->culls_back_faces};
@@ -60,6 +72,8 @@ static float4 shade_ray(const ibl_shot *shot, ibl_ray ray, ibl_sequence *sequenc
                                         ? ibl_shade_path(stage, &shot->view, &surface, sequence)
                                         : ibl_shade_preview(stage, &shot->view, &surface);
             sum += with_alpha(clamp4(radiance, 0, MAX_RADIANCE), 1) * share;
+            if (guide)
+                add_to_guide(guide, &surface, share);
         }
         if (sum[3] >= OPAQUE_COVERAGE)
             return with_alpha(sum, 1);
@@ -69,23 +83,33 @@ static float4 shade_ray(const ibl_shot *shot, ibl_ray ray, ibl_sequence *sequenc
 }
 
 /* Each sample filters the maps over its own share of the pixel. */
-static float4 sample_evenly(const ibl_shot *shot, uint32_t x, uint32_t y)
+static void sample_evenly(const exposure *e, uint32_t x, uint32_t y)
 {
-    const float width = at_least(1 / sqrtf((float)shot->samples), 0.25f);
-    const uint32_t seed = hash_bits(shot->seed) + y * shot->view.width + x;
-    double sum[4] = {0};
+    const ibl_shot *shot = e->shot;
+    const float count = (float)shot->samples, width = at_least(1 / sqrtf(count), 0.25f);
+    const uint32_t index = y * shot->view.width + x;
+    double sum[4] = {0}, reflected_sum = 0, reflected_squares = 0;
+    ibl_guide guide = {0};
     for (uint32_t i = 0; i < shot->samples; i++) {
-        ibl_sequence sequence = start_sequence(seed, i);
+        ibl_sequence sequence = start_sequence(hash_bits(shot->seed) + index, i);
         const ibl_pair place = shot->samples > 1 ? next_pair(&sequence) : (ibl_pair){0.5f, 0.5f};
-        ibl_ray ray = ibl_view_ray(&shot->view, (float)x + place.u, (float)y + place.v);
-        ray.width *= width;
-        ray.spread *= width;
-        const float4 color = shade_ray(shot, ray, &sequence);
+        const ibl_ray ray =
+            ibl_view_ray(&shot->view, (float)x + place.u, (float)y + place.v, width);
+        const float4 emitted_before = guide.emission;
+        const float4 color = shade_ray(shot, ray, &sequence, e->guides ? &guide : NULL);
         for (int c = 0; c < 4; c++)
             sum[c] += color[c];
+        const double reflected = luminance(color - (guide.emission - emitted_before));
+        reflected_sum += reflected;
+        reflected_squares += reflected * reflected;
     }
-    const double count = shot->samples;
-    return (float4){sum[0] / count, sum[1] / count, sum[2] / count, sum[3] / count};
+    e->canvas.color[index] = (float4){sum[0], sum[1], sum[2], sum[3]} / count;
+    if (!e->guides)
+        return;
+    const double spread = fmax(reflected_squares - reflected_sum * reflected_sum / count, 0);
+    e->guides[index] =
+        (ibl_guide){guide.emission / count, guide.albedo / count, guide.normal / count,
+                    guide.position / count, (float)(spread / (count * at_least(count - 1, 1)))};
 }
 
 static ibl_status expose_evenly(void *data, size_t index, uint32_t worker)
@@ -97,7 +121,7 @@ static ibl_status expose_evenly(void *data, size_t index, uint32_t worker)
     const uint32_t top = (uint32_t)(index / e->tiles_across) * e->tile_side;
     for (uint32_t y = top; y < IBL_MIN(top + e->tile_side, view->height); y++)
         for (uint32_t x = left; x < IBL_MIN(left + e->tile_side, view->width); x++)
-            e->canvas.color[(size_t)y * view->width + x] = sample_evenly(e->shot, x, y);
+            sample_evenly(e, x, y);
     return IBL_OK;
 }
 
@@ -117,8 +141,8 @@ static float contrast(float4 a, float4 b)
 static float4 sample_in_tile(const ibl_shot *shot, const tile *t, float x, float y)
 {
     const ibl_ray ray =
-        ibl_view_ray(&shot->view, (float)t->left + x - 0.5f, (float)t->top + y - 0.5f);
-    return shade_ray(shot, ray, NULL);
+        ibl_view_ray(&shot->view, (float)t->left + x - 0.5f, (float)t->top + y - 0.5f, RAY_WIDTH);
+    return shade_ray(shot, ray, NULL, NULL);
 }
 
 static void enqueue(tile *t, int x, int y)
@@ -213,13 +237,22 @@ static ibl_status expose_surfaces(ibl_context *context, exposure *e)
                            .data = e,
                            .count = (size_t)e->tiles_across *
                                     IBL_DIV_UP(shot->view.height, e->tile_side),
-                           .stage = shot->traces_paths ? "trace" : "render"};
+                           .stage = shot->task};
     if (!shot->samples) {
         e->tiles = ibl_alloc(context, ibl_loop_workers(context, &loop), sizeof(tile));
         if (!e->tiles)
             return IBL_ERROR_MEMORY;
+    } else if (shot->denoises) {
+        e->guides =
+            ibl_alloc(context, (size_t)shot->view.width * shot->view.height, sizeof(ibl_guide));
+        if (!e->guides)
+            return IBL_ERROR_MEMORY;
     }
-    const ibl_status status = ibl_run_loop(context, &loop);
+    ibl_status status = ibl_run_loop(context, &loop);
+    if (status == IBL_OK && e->guides)
+        status =
+            ibl_denoise(context, shot->view.width, shot->view.height, e->guides, e->canvas.color);
+    ibl_free(context, e->guides);
     ibl_free(context, e->tiles);
     return status;
 }
@@ -231,7 +264,7 @@ static ibl_status measure_depth(void *data, size_t y, uint32_t worker)
     const ibl_view *view = &e->shot->view;
     const ibl_passage passage = {.back_faces = e->shot->culls_back_faces};
     for (uint32_t x = 0; x < view->width; x++) {
-        const ibl_ray ray = ibl_view_ray(view, (float)x + 0.5f, (float)y + 0.5f);
+        const ibl_ray ray = ibl_view_ray(view, (float)x + 0.5f, (float)y + 0.5f, 0);
         ibl_hit hit;
         e->canvas.depth[y * view->width + x] =
             ibl_trace(e->shot->stage->tracer, &ray, passage, &hit)

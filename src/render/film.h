@@ -7,7 +7,9 @@
 typedef struct ibl_shot {
     const ibl_stage *stage;
     ibl_view view;
+    const char *task; /* for the progress callback */
     bool traces_paths;
+    bool denoises; /* needs `samples` */
     bool culls_back_faces;
     uint32_t samples; /* for each pixel; 0: as the contrast demands */
     float gain;       /* the exposure at which contrast is judged */

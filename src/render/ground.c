@@ -19,6 +19,7 @@ struct ibl_ground {
     ibl_material material;
     float4 middle;
     float radius;
+    ibl_box scene;
     /* Each has a spare vertex, since it is read four floats at a time. */
     float positions[VERTICES + 2][3], normals[VERTICES + 2][3], colors[VERTICES][4];
     uint32_t indices[(RINGS - 1) * SPOKES][6];
@@ -58,6 +59,7 @@ ibl_status ibl_add_ground(ibl_context *context, ibl_world *world, const float co
                                     .base_color = {color[0], color[1], color[2], 1},
                                     .roughness = 1,
                                     .ior = 1};
+    made->scene = (ibl_box){world->box.min - 0.01f * diagonal, world->box.max + 0.01f * diagonal};
     made->radius = RADIUS_PER_DIAGONAL * diagonal;
     made->middle = ibl_box_middle(&world->box);
     made->middle[1] = world->box.min[1] - 1e-4f * diagonal; /* under a floor of the scene's own */
@@ -114,6 +116,13 @@ static void choose_directions(ibl_ground *ground, const ibl_cube *source)
         ground->light[i] /= IBL_PIF * (float)tries;
 }
 
+/* Most of the floor's rays pass far from the scene, and need no tracing. */
+static bool meets_box(const ibl_box *box, float4 origin, float4 direction)
+{
+    const float4 to_min = (box->min - origin) / direction, to_max = (box->max - origin) / direction;
+    return at_least(largest3(min4(to_min, to_max)), 0) <= -largest3(-max4(to_min, to_max));
+}
+
 static ibl_status light_row(void *data, size_t y, uint32_t worker)
 {
     (void)worker;
@@ -124,7 +133,8 @@ static ibl_status light_row(void *data, size_t y, uint32_t worker)
                                       texel_to_offset(ground, (float)y), 0};
         const size_t first = (y % BLOCK * BLOCK + x % BLOCK) * DIRECTIONS_PER_TEXEL;
         for (size_t i = first; i < first + DIRECTIONS_PER_TEXEL; i++)
-            if (!ibl_is_blocked(ground->tracer, origin, ground->directions[i], INFINITY,
+            if (!meets_box(&ground->scene, origin, ground->directions[i]) ||
+                !ibl_is_blocked(ground->tracer, origin, ground->directions[i], INFINITY,
                                 hash_bits((uint32_t)i)))
                 ground->map[y][x] += ground->light[i];
     }

@@ -5,6 +5,11 @@
 #define ROUGH_SIZE 32 /* the least: fewer texels show as facets in a highlight */
 #define MAX_CUBES (IBL_GLOSS_LEVELS + IBL_SHEEN_LEVELS + 2)
 
+/* Each gloss lobe is about twice as wide as the one before, so that blends of two look right. */
+static const float gloss_roughness[IBL_GLOSS_LEVELS] = {0,     0.11f, 0.17f, 0.25f,
+                                                        0.35f, 0.5f,  0.7f,  1};
+static const float sheen_roughness[IBL_SHEEN_LEVELS] = {0.25f, 0.4f, 0.6f, 1};
+
 typedef struct bake {
     ibl_context *context;
     ibl_level_request requests[MAX_CUBES];
@@ -31,15 +36,13 @@ static bool has_sheen(const ibl_scene *scene)
     return false;
 }
 
-/* Gloss levels follow the rule of Filament and three.js, level = last * r * (2 - r). */
 static ibl_status add_prefiltered(bake *b, const ibl_scene *scene, ibl_lighting *lighting)
 {
     for (int l = 0; l < IBL_GLOSS_LEVELS; l++)
-        IBL_TRY(add_cube(b, IBL_LOBE_GGX, 1 - sqrtf(1 - (float)l / (IBL_GLOSS_LEVELS - 1)),
-                         IBL_MAX(MIRROR_SIZE >> l, ROUGH_SIZE), &lighting->gloss[l]));
+        IBL_TRY(add_cube(b, IBL_LOBE_GGX, gloss_roughness[l], IBL_MAX(MIRROR_SIZE >> l, ROUGH_SIZE),
+                         &lighting->gloss[l]));
     for (int l = 0; l < IBL_SHEEN_LEVELS && has_sheen(scene); l++)
-        IBL_TRY(add_cube(b, IBL_LOBE_CHARLIE, (float)(l + 1) / IBL_SHEEN_LEVELS, ROUGH_SIZE,
-                         &lighting->sheen[l]));
+        IBL_TRY(add_cube(b, IBL_LOBE_CHARLIE, sheen_roughness[l], ROUGH_SIZE, &lighting->sheen[l]));
     return IBL_OK;
 }
 
@@ -148,23 +151,24 @@ void ibl_lighting_free(ibl_context *context, const ibl_scene *scene, ibl_lightin
     ibl_environment_destroy(context, lighting->scenes_own);
 }
 
-static float4 read_levels(const ibl_cube *levels, int count, float4 direction, float level)
+IBL_INLINE float4 read_levels(const ibl_cube *levels, const float *roughness_of, int count,
+                              float4 direction, float roughness)
 {
-    const int sharper = (int)clampf(level, 0, (float)count - 2);
-    return mix4(ibl_read_cube(&levels[sharper], direction),
-                ibl_read_cube(&levels[sharper + 1], direction), saturate(level - (float)sharper));
+    int l = 0;
+    for (int next = 1; next < count - 1; next++)
+        l += roughness >= roughness_of[next];
+    const float blend = (roughness - roughness_of[l]) / (roughness_of[l + 1] - roughness_of[l]);
+    return ibl_read_between_cubes(&levels[l], direction, saturate(blend));
 }
 
 float4 ibl_read_gloss(const ibl_lighting *lighting, float4 direction, float roughness)
 {
-    return read_levels(lighting->gloss, IBL_GLOSS_LEVELS, direction,
-                       (IBL_GLOSS_LEVELS - 1) * roughness * (2 - roughness));
+    return read_levels(lighting->gloss, gloss_roughness, IBL_GLOSS_LEVELS, direction, roughness);
 }
 
 float4 ibl_read_sheen(const ibl_lighting *lighting, float4 direction, float roughness)
 {
-    return read_levels(lighting->sheen, IBL_SHEEN_LEVELS, direction,
-                       IBL_SHEEN_LEVELS * roughness - 1);
+    return read_levels(lighting->sheen, sheen_roughness, IBL_SHEEN_LEVELS, direction, roughness);
 }
 
 float4 ibl_read_diffuse(const ibl_lighting *lighting, float4 normal)

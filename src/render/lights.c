@@ -7,7 +7,8 @@ static ibl_light place_light(const ibl_scene_node *node)
     const float intensity = at_least(source->intensity, 0);
     return (ibl_light){
         .source = source,
-        .position = load3(node->world + 12),
+        .position =
+            clamp4(load3(node->world + 12), -IBL_MAX_RENDER_COORDINATE, IBL_MAX_RENDER_COORDINATE),
         .axis = normalize_or(load3(axis), (float4){0, 1, 0, 0}),
         .color = max4(load3(source->color), splat4(0)) * intensity,
         .ground_color = max4(load3(source->ground_color), splat4(0)) * intensity,
@@ -15,6 +16,32 @@ static ibl_light place_light(const ibl_scene_node *node)
         .inner_cosine = cosf(source->inner_cone),
         .outer_cosine = cosf(source->outer_cone),
     };
+}
+
+static void add_lights(const ibl_scene *scene, bool lamps, ibl_lights *lights)
+{
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const ibl_scene_light *light = scene->nodes[i]->light;
+        if (light && lamps == (light->kind == IBL_LIGHT_POINT || light->kind == IBL_LIGHT_SPOT))
+            lights->items[lights->count++] = place_light(scene->nodes[i]);
+    }
+}
+
+static ibl_status index_lamps(ibl_context *context, ibl_lights *lights)
+{
+    ibl_light_cluster *lamps = ibl_alloc(context, lights->count + 1, sizeof *lamps);
+    if (!lamps)
+        return IBL_ERROR_MEMORY;
+    for (uint32_t i = 0; i < lights->count; i++) {
+        const ibl_light *lamp = &lights->items[i];
+        lamps[i] =
+            (ibl_light_cluster){{lamp->position, lamp->position},
+                                at_most(largest3(lamp->color), 1e30f),
+                                .range = lamp->source->range > 0 ? lamp->source->range : INFINITY};
+    }
+    const ibl_status status = ibl_index_lights(context, lamps, lights->count, &lights->lamps);
+    ibl_free(context, lamps);
+    return status;
 }
 
 ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_lights *lights)
@@ -25,10 +52,16 @@ ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_li
     *lights = (ibl_lights){.items = ibl_alloc(context, count + 1, sizeof(ibl_light))};
     if (!lights->items)
         return IBL_ERROR_MEMORY;
-    for (uint32_t i = 0; i < scene->node_count; i++)
-        if (scene->nodes[i]->light)
-            lights->items[lights->count++] = place_light(scene->nodes[i]);
+    add_lights(scene, true, lights);
+    IBL_TRY(index_lamps(context, lights));
+    add_lights(scene, false, lights);
     return IBL_OK;
+}
+
+void ibl_lights_free(ibl_context *context, ibl_lights *lights)
+{
+    ibl_light_index_free(context, &lights->lamps);
+    ibl_free(context, lights->items);
 }
 
 float4 ibl_fill_light_on(const ibl_light *light, float4 normal)

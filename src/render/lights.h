@@ -2,8 +2,7 @@
 #ifndef IBL_RENDER_LIGHTS_H
 #define IBL_RENDER_LIGHTS_H
 
-#include "iblkit/scene.h"
-#include "render/vector.h"
+#include "render/light_index.h"
 
 typedef struct ibl_light {
     const ibl_scene_light *source;
@@ -13,13 +12,16 @@ typedef struct ibl_light {
     float inner_cosine, outer_cosine;
 } ibl_light;
 
+/* The first `lamps.count` items are the point and spot lights. */
 typedef struct ibl_lights {
     ibl_light *items;
     uint32_t count;
+    ibl_light_index lamps;
 } ibl_lights;
 
-/* Release `items` with ibl_free. */
+/* Free them after a failure too. */
 ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_lights *lights);
+void ibl_lights_free(ibl_context *context, ibl_lights *lights);
 
 /* A light that comes from all round, and so casts no shadow. */
 static inline bool ibl_is_fill_light(const ibl_light *light)

@@ -5,6 +5,7 @@
 #define MAX_BOUNCES 128
 #define BOUNCES_BEFORE_ROULETTE 3
 #define MAX_SURVIVAL 0.95f
+#define FIRST_LAMP_PICKS 4 /* where the eye sees the light itself; after a bounce, one */
 /* After a rough bounce, glosses are made this rough. That blurs caustics, which would otherwise be
  * scattered white dots, and keeps their energy. */
 #define CAUSTIC_ROUGHNESS 0.4f
@@ -39,7 +40,7 @@ static float4 aim_at_lights(const ibl_stage *stage, const ibl_surface *surface,
         sample.radiance = ibl_read_cube(source, sample.direction);
         sum += gather(stage, surface, bsdf, &sample, sequence);
     }
-    if (stage->emitters.part_totals) {
+    if (stage->emitters.index.count) {
         const ibl_pair choice = next_pair(sequence), place = next_pair(sequence);
         const ibl_light_sample sample =
             ibl_sample_emitters(&stage->emitters, &stage->world, surface->departure, choice, place);
@@ -64,8 +65,8 @@ static bool follow(const ibl_stage *stage, const ibl_ray *ray, float density, ui
     if (surface->back_face && !surface->material->double_sided)
         surface->emission = splat4(0);
     *emitted = surface->emission *
-               power_heuristic(density,
-                               ibl_emitter_density(&stage->emitters, &stage->world, &hit, surface));
+               power_heuristic(density, ibl_emitter_density(&stage->emitters, &stage->world,
+                                                            ray->origin, &hit, surface));
     return !surface->unlit;
 }
 
@@ -83,10 +84,12 @@ float4 ibl_shade_path(const ibl_stage *stage, const ibl_view *view, const ibl_su
         if (bounce == 0)
             radiance = ibl_coated_emission(&surface, &bsdf);
         /* Fill lights stand in for bounced light, so they do not bounce again but in mirrors. */
-        const ibl_direct direct = {stage, view, next_bits(sequence) | 1,
-                                   .with_fill_lights = least_roughness < CAUSTIC_ROUGHNESS};
+        ibl_direct direct = {stage, view, next_bits(sequence) | 1,
+                             .with_fill_lights = least_roughness < CAUSTIC_ROUGHNESS,
+                             .lamp_picks = bounce == 0 ? FIRST_LAMP_PICKS : 1};
+        if (stage->lights.lamps.count > direct.lamp_picks)
+            direct.lamp_choice = next_pair(sequence).u;
         radiance += throughput * ibl_shade_direct(&direct, &surface, &bsdf);
-        throughput *= surface.occlusion;
         radiance += throughput * aim_at_lights(stage, &surface, &bsdf, sequence);
 
         float roughness;

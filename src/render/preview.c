@@ -29,11 +29,12 @@ float4 ibl_shade_preview(const ibl_stage *stage, const ibl_view *view, const ibl
     if (is_ground)
         return local + bsdf.diffuse * ibl_ground_light(stage->ground, surface->position);
 
+    /* Some engines read sheen along the reflection, but its lobe is a ring about the normal: read
+     * so, it is half as far from a path-traced picture. */
     float4 matte = bsdf.diffuse * ibl_read_diffuse(lighting, surface->normal);
     if (bsdf.sheen_roughness > 0)
         matte +=
-            bsdf.sheen_albedo * ibl_read_sheen(lighting, reflect3(surface->to_eye, surface->normal),
-                                               bsdf.sheen_roughness);
+            bsdf.sheen_albedo * ibl_read_sheen(lighting, surface->normal, bsdf.sheen_roughness);
     return local + matte * surface->occlusion + shade_gloss(lighting, surface, &bsdf.specular) +
            shade_gloss(lighting, surface, &bsdf.coat);
 }

@@ -14,6 +14,10 @@ struct ibl_probe_rig {
     ibl_summary summary;
 };
 
+/* As ibl_capture_probe, with a name for the progress callback. */
+ibl_status ibl_capture_named_probe(ibl_context *context, const ibl_probe_rig *rig, const char *name,
+                                   const float position[3], ibl_probe *probe, ibl_texture *cube);
+
 /* Borrows the texels of a captured cube. */
 ibl_status ibl_environment_of_cube(ibl_context *context, const ibl_texture *cube,
                                    ibl_environment **environment);

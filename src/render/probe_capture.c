@@ -3,10 +3,12 @@
 #include "base/texture.h"
 #include "render/film.h"
 
+#include <stdio.h>
+
 #define DEFAULT_SIZE 256
 /* Filtering averages many texels, so a large cube needs few paths for each. */
-#define PATHS_PER_FACE (1u << 20)
-#define LEAST_SAMPLES 16
+#define PATHS_PER_ROW 2048
+#define LEAST_SAMPLES 8
 #define MOST_SAMPLES 64
 #define SOURCE_SIZE 512
 
@@ -34,7 +36,7 @@ ibl_status ibl_probe_rig_create(ibl_context *context, ibl_scene *scene,
     if (!made)
         return IBL_ERROR_MEMORY;
     made->size = size ? size : DEFAULT_SIZE;
-    const uint32_t suited = PATHS_PER_FACE / (made->size * made->size);
+    const uint32_t suited = PATHS_PER_ROW / made->size;
     made->samples = samples ? samples : IBL_MIN(IBL_MAX(suited, LEAST_SAMPLES), MOST_SAMPLES);
     const ibl_lighting_needs needs = {.source_size = SOURCE_SIZE};
     ibl_status status = ibl_begin_stage(context, scene, &made->stage);
@@ -58,15 +60,19 @@ void ibl_probe_rig_destroy(ibl_context *context, ibl_probe_rig *rig)
     ibl_free(context, rig);
 }
 
-static ibl_status trace_cube(ibl_context *context, const ibl_probe_rig *rig, float4 origin,
-                             float4 *texels)
+static ibl_status trace_cube(ibl_context *context, const ibl_probe_rig *rig, const char *name,
+                             float4 origin, float4 *texels)
 {
     const size_t face_texels = (size_t)rig->size * rig->size;
     for (uint32_t face = 0; face < 6; face++) {
+        char task[64];
+        snprintf(task, sizeof task, "%s, face %u of 6", name, face + 1);
         /* Back faces are drawn: else a probe would see the sky through the walls of a solid. */
         const ibl_shot shot = {.stage = &rig->stage,
                                .view = ibl_cube_face_view(origin, face, rig->size),
+                               .task = task,
                                .traces_paths = true,
+                               .denoises = true,
                                .samples = rig->samples,
                                .seed = face};
         IBL_TRY(ibl_expose(context, &shot, texels + face * face_texels));
@@ -98,8 +104,8 @@ static ibl_status project_cube(ibl_context *context, const ibl_texture *cube, ib
     return status;
 }
 
-ibl_status ibl_capture_probe(ibl_context *context, const ibl_probe_rig *rig,
-                             const float position[3], ibl_probe *probe, ibl_texture *cube)
+ibl_status ibl_capture_named_probe(ibl_context *context, const ibl_probe_rig *rig, const char *name,
+                                   const float position[3], ibl_probe *probe, ibl_texture *cube)
 {
     *cube = (ibl_texture){0};
     if (!(length3(load3(position)) < IBL_MAX_RENDER_COORDINATE))
@@ -107,7 +113,8 @@ ibl_status ibl_capture_probe(ibl_context *context, const ibl_probe_rig *rig,
     *probe = (ibl_probe){.position = {position[0], position[1], position[2]}};
     IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_CUBE, IBL_ENCODING_RGBA32F, rig->size, rig->size,
                               1, cube));
-    ibl_status status = trace_cube(context, rig, load3(probe->position), cube->levels[0].pixels);
+    ibl_status status =
+        trace_cube(context, rig, name, load3(probe->position), cube->levels[0].pixels);
     if (status == IBL_OK)
         status = project_cube(context, cube, &probe->sh);
     if (status == IBL_OK)
@@ -115,4 +122,10 @@ ibl_status ibl_capture_probe(ibl_context *context, const ibl_probe_rig *rig,
     if (status != IBL_OK)
         ibl_texture_free(context, cube);
     return status;
+}
+
+ibl_status ibl_capture_probe(ibl_context *context, const ibl_probe_rig *rig,
+                             const float position[3], ibl_probe *probe, ibl_texture *cube)
+{
+    return ibl_capture_named_probe(context, rig, "probe", position, probe, cube);
 }

@@ -95,7 +95,7 @@ static ibl_status back_row(void *data, size_t y, uint32_t worker)
         const float open = 1 - row[x][3];
         float4 behind = b->plain;
         if (backdrop->texels && open > 0) {
-            const ibl_ray ray = ibl_view_ray(view, (float)x + 0.5f, (float)y + 0.5f);
+            const ibl_ray ray = ibl_view_ray(view, (float)x + 0.5f, (float)y + 0.5f, 0);
             behind = with_alpha(ibl_read_cube_smoothly(backdrop, ray.direction), 1) * gain;
         }
         row[x] = min4(row[x] * gain + behind * open, splat4(FLT_MAX));
@@ -109,7 +109,9 @@ static ibl_status draw(ibl_context *context, ibl_stage *stage, const ibl_environ
     const uint32_t width = options->width ? options->width : DEFAULT_SIDE;
     const uint32_t height = options->height ? options->height : DEFAULT_SIDE;
     ibl_shot shot = {.stage = stage,
+                     .task = "rendering",
                      .traces_paths = options->reference,
+                     .denoises = options->reference && options->denoise,
                      .culls_back_faces = true,
                      .samples = options->samples,
                      .gain = exp2f(options->exposure)};

@@ -19,6 +19,9 @@ typedef struct ibl_direct {
     const ibl_view *view;
     uint32_t shadow_seed; /* 0: no shadows */
     bool with_fill_lights;
+    /* If not 0, among more lamps than this, only so many are picked, by `lamp_choice` in [0, 1). */
+    uint32_t lamp_picks;
+    float lamp_choice;
 } ibl_direct;
 
 /* The scene's lights, and a material's own lightmap and reflection; not its emission. */

@@ -27,5 +27,5 @@ void ibl_stage_free(ibl_context *context, ibl_stage *stage)
     ibl_lighting_free(context, stage->scene, &stage->lighting);
     ibl_world_free(context, &stage->world);
     ibl_free(context, stage->ground);
-    ibl_free(context, stage->lights.items);
+    ibl_lights_free(context, &stage->lights);
 }

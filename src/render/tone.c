@@ -8,11 +8,13 @@
 #include "render/vector.h"
 
 #define MIDDLE_GREY 0.18f
+#define BAND_ROWS 8
 
 typedef struct grading {
-    const ibl_level *source;
+    ibl_context *context;
+    const ibl_level *source, *display;
     ibl_tone_options options;
-    float4 *graded;
+    float4 *bands; /* one for each worker */
 } grading;
 
 /* Stephen Hill's fit of the ACES rendering and sRGB output transforms, with three.js's gain. */
@@ -39,41 +41,50 @@ static float4 grade(const ibl_tone_options *options, float4 pixel)
     return with_alpha(clamp4(color, 0, options->mapping == IBL_TONE_NEUTRAL ? 1e30f : 1), pixel[3]);
 }
 
-static ibl_status grade_row(void *data, size_t y, uint32_t worker)
+/* The neutral curve is the one that every HDR image gets on its way into a PNG. */
+static ibl_status grade_band(void *data, size_t index, uint32_t worker)
 {
-    (void)worker;
     const grading *g = data;
-    for (size_t i = y * g->source->width; i < (y + 1) * g->source->width; i++)
-        g->graded[i] = grade(&g->options, load4((const float *)g->source->pixels + 4 * i));
-    return IBL_OK;
+    const uint32_t width = g->source->width, top = (uint32_t)index * BAND_ROWS;
+    const uint32_t rows = IBL_MIN(BAND_ROWS, g->source->height - top);
+    const size_t first = (size_t)top * width, count = (size_t)rows * width;
+    float4 *graded = g->bands + (size_t)worker * BAND_ROWS * width;
+    for (size_t i = 0; i < count; i++)
+        graded[i] = grade(&g->options, load4((const float *)g->source->pixels + 4 * (first + i)));
+    const ibl_texture band = {IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, 1, 1,
+                              .levels = {{width, rows, 0, graded, count * sizeof *graded}}};
+    const ibl_destination destination = {.encoding = g->options.mapping == IBL_TONE_NEUTRAL
+                                                         ? IBL_ENCODING_TONE_MAPPED
+                                                         : IBL_ENCODING_RGBA8_SRGB,
+                                         .faces = {{(uint8_t *)g->display->pixels + 4 * first}}};
+    return ibl_encode_into(g->context, &band, &destination);
 }
 
 ibl_status ibl_tone_map(ibl_context *context, const ibl_texture *picture,
                         const ibl_tone_options *options, ibl_texture *display)
 {
     *display = (ibl_texture){0};
-    grading g = {.source = &picture->levels[0],
+    grading g = {.context = context,
+                 .source = &picture->levels[0],
+                 .display = &display->levels[0],
                  .options = options ? *options : (ibl_tone_options){0}};
     if (g.options.contrast == 0)
         g.options.contrast = 1;
+    IBL_TRY(ibl_check_texture(context, picture));
     if (picture->encoding != IBL_ENCODING_RGBA32F || picture->faces != 1)
         return ibl_fail(context, IBL_ERROR_ARGUMENT, "tone mapping needs a flat RGBA32F picture");
     if (!(g.options.contrast > 0 && isfinite(g.options.contrast)))
         return ibl_fail(context, IBL_ERROR_ARGUMENT, "contrast must be above 0");
-    ibl_texture graded;
-    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, g.source->width,
-                              g.source->height, 1, &graded));
-    g.graded = graded.levels[0].pixels;
-    ibl_status status = ibl_run_loop(
-        context, &(ibl_loop){.task = grade_row, .data = &g, .count = g.source->height});
-    /* The neutral curve is the one that every HDR image gets on its way into a PNG. */
-    const ibl_destination destination = {.encoding = g.options.mapping == IBL_TONE_NEUTRAL
-                                                         ? IBL_ENCODING_TONE_MAPPED
-                                                         : IBL_ENCODING_RGBA8_SRGB};
-    if (status == IBL_OK)
-        status = ibl_encode_copy(context, &graded, &destination, display);
-    if (status == IBL_OK)
-        display->encoding = IBL_ENCODING_RGBA8_SRGB;
-    ibl_texture_free(context, &graded);
+    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA8_SRGB, g.source->width,
+                              g.source->height, 1, display));
+    const ibl_loop loop = {
+        .task = grade_band, .data = &g, .count = IBL_DIV_UP(g.source->height, BAND_ROWS)};
+    g.bands =
+        ibl_alloc(context, (size_t)ibl_loop_workers(context, &loop) * BAND_ROWS * g.source->width,
+                  sizeof *g.bands);
+    const ibl_status status = g.bands ? ibl_run_loop(context, &loop) : IBL_ERROR_MEMORY;
+    ibl_free(context, g.bands);
+    if (status != IBL_OK)
+        ibl_texture_free(context, display);
     return status;
 }

@@ -62,10 +62,10 @@ static ibl_status make_geometry(void *data, size_t index, uint32_t worker)
     IBL_TRY(ibl_primitive_geometry(g->context, shape->primitive, shape->node, &shape->geometry));
     for (int slot = 0; slot < IBL_MAP_COUNT; slot++)
         shape->has_maps |= shape->material->maps[slot] != NULL;
-    shape->box = (ibl_box){splat4(INFINITY), splat4(-INFINITY)};
+    shape->box = ibl_empty_box();
     for (size_t i = 0; i < shape->geometry.vertex_count; i++) {
         const float4 position = load4(shape->geometry.positions + 3 * i);
-        shape->box = (ibl_box){min4(position, shape->box.min), max4(position, shape->box.max)};
+        shape->box = ibl_box_union(shape->box, (ibl_box){position, position});
     }
     return IBL_OK;
 }

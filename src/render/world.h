@@ -77,6 +77,16 @@ static inline float ibl_determinant(const float matrix[16])
     return dot3(load4(matrix), cross3(load4(matrix + 4), load4(matrix + 8)));
 }
 
+static inline ibl_box ibl_empty_box(void)
+{
+    return (ibl_box){splat4(INFINITY), splat4(-INFINITY)};
+}
+
+static inline ibl_box ibl_box_union(ibl_box a, ibl_box b)
+{
+    return (ibl_box){min4(b.min, a.min), max4(b.max, a.max)};
+}
+
 static inline float4 ibl_box_middle(const ibl_box *box)
 {
     return (box->min + box->max) * 0.5f;

@@ -132,16 +132,76 @@ static void punctual_lights_have_their_units(void **state)
     end_scenery(&s);
 }
 
-static void many_lights_add_up(void **state)
+/* Previews find the lamps in range, and paths pick a few: both must give the sum over all. */
+static void many_lamps_add_up(void **state)
 {
     scenery s;
     begin_scenery(&s, ((fixture *)*state)->context);
     add_square(&s, add_matte(&s, 1, 1, 1));
-    for (int i = 1; i <= 40; i++)
-        add_light(&s, IBL_LIGHT_DIRECTIONAL, IBL_PIF * (float)i / 820);
+    add_light(&s, IBL_LIGHT_DIRECTIONAL, 0.25f * IBL_PIF);
+    uint64_t seed = 1;
+    float expected = 0.25f;
+    for (uint32_t i = 1; i <= 101; i++) {
+        const float4 offset = {8 * random_unit(&seed) - 4, 8 * random_unit(&seed) - 4,
+                               1 + random_unit(&seed), 0};
+        store3(add_light(&s, IBL_LIGHT_POINT, 0.002f * (float)i)->rest.translation, offset);
+        const float distance = length3(offset),
+                    range = s.builder.scene->lights[i]->range = i % 8 ? 3 : 0;
+        const float window = range ? saturate(1 - powf(distance / range, 4)) : 1;
+        expected += 0.002f * (float)i * window * offset[2] / powf(distance, 3) / IBL_PIF;
+    }
     finish_scenery(&s);
+    s.options.framing.zoom = 1000;
     FOR_BOTH_MODES(&s)
-    assert_color(mean_pixel(&s.picture), 1, 1, 1, 0.005f);
+    assert_near(mean_pixel(&s.picture)[0], expected, mode ? 0.002 : 1e-4);
+    end_scenery(&s);
+}
+
+/* A ball of radius r at distance d gives a facing surface r^2 / d^2 of its radiance. */
+static void an_emitter_of_many_triangles_lights_evenly(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    add_ball(&s, add_glow(&s, 64, 0, 0))->rest.translation[2] = 8;
+    finish_scenery(&s);
+    s.options.framing.zoom = 1000;
+    draw(&s, true);
+    assert_near(mean_pixel(&s.picture)[0], 1, 0.015);
+    end_scenery(&s);
+}
+
+static float grain_of_left_half(const scenery *s)
+{
+    float sum = 0;
+    for (int y = 0; y < 32; y++)
+        for (int x = 0; x < 12; x++)
+            sum += fabsf(pixel_at(s, ((float)x - 15.5f) / 16, ((float)y - 15.5f) / 16)[0] -
+                         pixel_at(s, ((float)x - 14.5f) / 16, ((float)y - 15.5f) / 16)[0]);
+    return sum;
+}
+
+static void denoising_keeps_energy_and_maps(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *halves = add_matte(&s, 1, 1, 1);
+    add_map(&s, halves, IBL_MAP_BASE_COLOR, 2, 1,
+            (const uint8_t[]){255, 0, 0, 255, 0, 0, 255, 255});
+    add_square(&s, halves);
+    finish_scenery(&s);
+    paint_sky(&s, direction_sky);
+    s.options.width = s.options.height = 32;
+    s.options.samples = 4;
+    draw(&s, true);
+    const float4 mean = mean_pixel(&s.picture);
+    const float grain = grain_of_left_half(&s);
+    s.options.denoise = true;
+    draw(&s, true);
+    assert_color(mean_pixel(&s.picture), mean[0], mean[1], mean[2], 1e-4f);
+    assert_true(grain_of_left_half(&s) < 0.2f * grain);
+    assert_color(pixel_at(&s, -0.03f, 0), 0.5f, 0, 0, 0.1f);
+    assert_color(pixel_at(&s, 0.03f, 0), 0, 0, 0.5f + 0.4f * 2 / 3, 0.15f);
     end_scenery(&s);
 }
 
@@ -256,7 +316,9 @@ int main(void)
         FIXTURE_TEST(balls_show_the_sky_on_the_right_sides),
         FIXTURE_TEST(paths_gather_a_small_sun),
         FIXTURE_TEST(punctual_lights_have_their_units),
-        FIXTURE_TEST(many_lights_add_up),
+        FIXTURE_TEST(many_lamps_add_up),
+        FIXTURE_TEST(an_emitter_of_many_triangles_lights_evenly),
+        FIXTURE_TEST(denoising_keeps_energy_and_maps),
         FIXTURE_TEST(a_hemispheric_light_blends_sky_and_ground),
         FIXTURE_TEST(emitters_light_paths_from_their_fronts),
         FIXTURE_TEST(shadows_follow_alpha),

@@ -114,7 +114,8 @@ static void vertex_colours_occlusion_and_emission_show(void **state)
     FOR_BOTH_MODES(&s)
     {
         assert_color(pixel_at(&s, -0.5f, 0.5f), 1, 0.5f, 0, 0.02f);
-        assert_color(pixel_at(&s, 0.5f, -0.5f), 0.2f, 0.1f, 3, 0.01f);
+        const float open = mode ? 1 : 0.2f; /* paths find the occlusion for themselves */
+        assert_color(pixel_at(&s, 0.5f, -0.5f), open, open / 2, 3, 0.02f);
     }
     end_scenery(&s);
 }

@@ -113,15 +113,15 @@ static void mistakes_are_named(void **state)
 }
 
 #define PROBE                                                                                      \
-    "probe model.gltf --env grey.hdr --at 0,0,1 --grid 2,1,1 --bounds -1,0,2,1,0,2 "               \
+    "probe model.gltf --env grey.hdr --at 0,0,1 --grid 4,2,1 --bounds -1,0,2,1,1,2 "               \
     "--size 16 --samples 2 --for filament,bevy --quiet "
 
 static void shards_add_up_to_one_run(void **state)
 {
     const fixture *f = *state;
     write_inputs(f);
-    assert_succeeds(run_iblkit(f, PROBE "-o whole --threads 1"));
-    assert_succeeds(run_shell(f, "test -s whole/probe_0002/manifest.json"));
+    assert_succeeds(run_iblkit(f, PROBE "-o whole --threads 2"));
+    assert_succeeds(run_shell(f, "test -s whole/probe_0008/manifest.json"));
     assert_succeeds(run_iblkit(f, PROBE "-o shared --shard 2/2"));
     assert_succeeds(run_shell(f, "test ! -e shared/manifest.json"));
     assert_succeeds(run_iblkit(f, PROBE "-o shared --shard 1/2"));
