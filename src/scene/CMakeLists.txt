@@ -6,13 +6,17 @@ iblkit_sources(iblkit_scene
   accessor.c
   archive.c
   arena.c
+  babylon/animations.c
   babylon/cameras.c
+  babylon/curves.c
   babylon/environments.c
   babylon/lights.c
   babylon/load.c
   babylon/materials.c
   babylon/meshes.c
+  babylon/morphs.c
   babylon/nodes.c
+  babylon/skeletons.c
   babylon/surfaces.c
   babylon/textures.c
   babylon/values.c

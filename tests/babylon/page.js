@@ -28,8 +28,19 @@ function look(scene, { eye, target, fov }) {
   scene.activeCamera = Object.assign(camera, { fov: (fov * Math.PI) / 180, minZ: 0.1 });
 }
 
+function pose(scene, time) {
+  const bones = scene.skeletons.flatMap((skeleton) => skeleton.bones);
+  const morphs = scene.morphTargetManagers.flatMap((manager) => manager._targets);
+  for (const target of [...scene.meshes, ...scene.transformNodes, ...bones, ...morphs]) {
+    if (target.animations.length === 0) continue;
+    const playing = scene.beginDirectAnimation(target, target.animations, 0, 1000);
+    playing.goToFrame(time * target.animations[0].framePerSecond);
+    playing.pause();
+  }
+}
+
 /** Linear RGBA, bottom row first. Blending is in linear light, as it is under a post-process. */
-async function draw(url, width, height, view) {
+async function draw(url, width, height, { view, time }) {
   engine.setSize(width, height);
   const scene = await B.LoadSceneAsync(url, engine);
   if (view) look(scene, view);
@@ -40,6 +51,7 @@ async function draw(url, width, height, view) {
   });
   scene.clearColor = scene.clearColor.toLinearSpace(true);
   scene.activeCamera.outputRenderTarget = target;
+  if (time !== undefined) pose(scene, time);
   await scene.whenReadyAsync();
   scene.render();
   const pixels = await target.readPixels();
@@ -85,14 +97,14 @@ function measure(a, b, { mirrored }) {
 }
 
 /** `png` shows iblkit's picture above Babylon's. */
-export async function compare(sceneUrl, renderUrl, view) {
+export async function compare(sceneUrl, renderUrl, shot) {
   const bitmap = await createImageBitmap(await (await fetch(renderUrl)).blob());
   const { width, height } = bitmap;
   const both = Object.assign(document.createElement('canvas'), { width, height: 2 * height });
   const context = both.getContext('2d');
   context.drawImage(bitmap, 0, 0);
   const ours = context.getImageData(0, 0, width, height);
-  const linear = await draw(sceneUrl, SUPERSAMPLING * width, SUPERSAMPLING * height, view);
+  const linear = await draw(sceneUrl, SUPERSAMPLING * width, SUPERSAMPLING * height, shot);
   const theirs = reduce(linear, width, height);
   context.putImageData(theirs, 0, height);
   return {

@@ -31,13 +31,14 @@ const agrees = ({ mean, worst }) => mean < MEAN_TOLERANCE && worst < TILE_TOLERA
 const describe = ({ mean, worst }) =>
   `mean ${(100 * mean).toFixed(2)}%, worst tile ${(100 * worst).toFixed(2)}%`;
 
-async function check(t, url, view) {
+async function check(t, url, { view, time } = {}) {
   const name = path.basename(url, '.babylon');
   const render = `/scratch/${name}-render.png`;
   const camera = view ? ['--eye', view.eye, '--target', view.target, '--fov', view.fov] : [];
+  const pose = time === undefined ? [] : ['--time', time];
   const picture = ['--size', SIZE, '--samples', 4, '--tonemap', 'none'];
-  iblkit('render', onDisk(url), '-o', onDisk(render), ...picture, ...camera);
-  const { right, mirrored, png } = await inPage('page.js', 'compare', url, render, view);
+  iblkit('render', onDisk(url), '-o', onDisk(render), ...picture, ...camera, ...pose);
+  const { right, mirrored, png } = await inPage('page.js', 'compare', url, render, { view, time });
   if (process.env.PICTURES)
     writeFileSync(path.join(process.env.PICTURES, `${name}.png`), png, 'base64');
   t.diagnostic(describe(right));
@@ -47,10 +48,10 @@ async function check(t, url, view) {
 }
 
 const saved = ['standardMaterials', 'pbrMaterials', 'hierarchy', 'rightHanded', 'lights', 'skybox'];
-for (const name of saved) {
+for (const name of [...saved, 'animations']) {
   test(`${name}, as Babylon.js saves it`, async (t) => {
     writeFileSync(onDisk(`/scratch/${name}.babylon`), await inPage('page.js', 'save', name));
-    await check(t, `/scratch/${name}.babylon`);
+    await check(t, `/scratch/${name}.babylon`, name === 'animations' ? { time: 0.4 } : {});
   });
 }
 
@@ -75,4 +76,4 @@ const exported = {
   'Std_Textures/Std_Textures.babylon': { eye: [2, 10, 7], target: [0, 0, 0] },
 };
 for (const [name, view] of Object.entries(exported))
-  test(name, { skip: !corpus }, (t) => check(t, `/corpus/babylon/${name}`, { ...view, fov: 45 }));
+  test(name, { skip: !corpus }, (t) => check(t, `/corpus/babylon/${name}`, { view: { ...view, fov: 45 } }));

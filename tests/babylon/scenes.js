@@ -159,4 +159,50 @@ function skybox(scene) {
   scene.activeCamera = make(B.ArcRotateCamera, { fov: 2 }, 4, 1.1, 3, vector(-2, 1, 0));
 }
 
-export const scenes = { standardMaterials, pbrMaterials, hierarchy, rightHanded, lights, skybox };
+function curve(property, dataType, ...values) {
+  const made = new B.Animation(property, property, 10, B.Animation[`ANIMATIONTYPE_${dataType}`]);
+  made.setKeys(values.map((value, i) => ({ frame: 10 * i, value })));
+  return made;
+}
+
+/** A column whose upper half follows a second bone. */
+function limb(scene, material) {
+  const mesh = Object.assign(B.CreateCylinder('limb', { height: 1, diameter: 0.3, subdivisions: 4 }), { material });
+  const heights = mesh.getVerticesData('position').filter((_, i) => i % 3 === 1);
+  withVertices(mesh, 'matricesIndices', () => [0, 1, 0, 0]);
+  withVertices(mesh, 'matricesWeights', (i) => [0.5 - heights[i], 0.5 + heights[i], 0, 0]);
+  mesh.skeleton = new B.Skeleton('bones', `s${count++}`, scene);
+  const root = new B.Bone(`b${count++}`, mesh.skeleton, null, B.Matrix.RotationY(0.5));
+  const elbow = new B.Bone(`b${count++}`, mesh.skeleton, root, B.Matrix.Translation(0, 0.1, 0.2));
+  return { mesh, elbow };
+}
+
+function animations(scene) {
+  const material = standard({ diffuseTexture: texture('color.png'), specularColor: color(0, 0, 0) });
+  const moved = (...curves) => box({ material, animations: curves });
+  const bent = B.Matrix.RotationYawPitchRoll(0, 0.8, 0.9).setTranslationFromFloats(0, 0.1, 0.3);
+  const [own, linked] = [limb(scene, material), limb(scene, material)];
+  own.elbow.animations = [curve('_matrix', 'MATRIX', bent, bent)];
+  const leader = make(B.TransformNode, { rotationQuaternion: B.Quaternion.Identity() });
+  linked.elbow.linkTransformNode(leader);
+  linked.mesh.scaling.x = -1;
+  const turn = B.Quaternion.RotationYawPitchRoll(0.5, 1, 2);
+  leader.animations = [curve('rotationQuaternion', 'QUATERNION', B.Quaternion.Identity(), turn)];
+  const morphed = box({ material, morphTargetManager: new B.MorphTargetManager(scene) });
+  const targets = [0, 1].map((axis) => {
+    const target = make(B.MorphTarget, {}, 0.5);
+    const stretch = (value, i) => (i % 3 === 1 + axis ? 2.5 * value + 0.2 : value);
+    target.setPositions(morphed.getVerticesData('position').map(stretch));
+    morphed.morphTargetManager.addTarget(target);
+    return target;
+  });
+  targets[0].animations = [curve('influence', 'FLOAT', 0, 2)];
+  stage(scene, [
+    moved(curve('rotation.y', 'FLOAT', 0, 9), curve('rotation.z', 'FLOAT', 1, 0, 1)),
+    moved(curve('scaling', 'VECTOR3', vector(1, 1, 1), vector(0.5, 4, 1))),
+    ...[own.mesh, linked.mesh, morphed],
+  ]);
+  moved(curve('position', 'VECTOR3', vector(0, 0, 0), vector(2, -2, -3)));
+}
+
+export const scenes = { standardMaterials, pbrMaterials, hierarchy, rightHanded, lights, skybox, animations };

@@ -44,6 +44,35 @@ static const char everything[] =
     "  'thinInstances':{'matrixData':[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1]}},"
     " {'id':'coarse'," TRIANGLE "},{'materialId':'sky'," TRIANGLE "}]}";
 
+#define IDENTITY "[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1]"
+#define KEYS(from, to)                                                                             \
+    "'framePerSecond':10,'keys':[{'frame':0,'values':" from "},{'frame':20,'values':" to "}]"
+
+/* The third vertex follows the second bone, and the first no bone. */
+static const char animated[] =
+    "{'meshes':[{'id':'m'," TRIANGLE ",'skeletonId':0,'morphTargetManagerId':0,"
+    " 'matricesIndices':[2,-16777216,1],'matricesWeights':[1,0,0,0, 1,0,0,0, 1,0,0,0],"
+    " 'instances':[{'position':[-9,0,0]}],"
+    " 'animations':[{'property':'rotation.y'," KEYS(
+        "[0]",
+        "[6.2831853]") "},"
+                       "  {'property':'visibility'," KEYS(
+                           "[0]",
+                           "[1]") "}]}],"
+                                  "'skeletons':[{'id':0,'bones':[{'matrix':" IDENTITY
+                                  ",'parentBoneIndex':-1},"
+                                  " {'id':'m','matrix':" IDENTITY ",'parentBoneIndex':0}]}],"
+                                  "'morphTargetManagers':[{'id':0,'targets':[{'id':'t','positions':"
+                                  "[0,0,1, 5,0,1, 0,1,1]}]}],"
+                                  "'animationGroups':[{'name':'wave','targetedAnimations':["
+                                  " {'targetId':'t','animation':{'property':'influence'," KEYS(
+                                      "[0]",
+                                      "[1]") "}},"
+                                             " {'targetId':'m','animation':{'property':'_matrix'"
+                                             "," KEYS(
+                                                 IDENTITY,
+                                                 "[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,4,2,1]") "}}]}]}";
+
 static char *with_quotes(const char *text)
 {
     char *copy = strdup(text);
@@ -141,6 +170,22 @@ static void a_pivot_is_undone_after_the_turn(void **state)
     ibl_scene *scene = open_text(f, "{'meshes':[{" TRIANGLE ",'scaling':[2,2,2],"
                                     "'pivotMatrix':[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,-1,1]}]}");
     assert_point(scene->bounds.max, 2, 2, -1);
+    ibl_scene_destroy(f->context, scene);
+}
+
+static void curves_and_groups_are_animations(void **state)
+{
+    const fixture *f = *state;
+    ibl_scene *scene = open_text(f, animated);
+    assert_int_equal(scene->animation_count, 2);
+    assert_true(warns(scene, "\"visibility\" are left out"));
+    assert_point(scene->bounds.max, 1, 1, -1);
+    assert_ok(f->context, ibl_scene_pose(f->context, scene, scene->animations[0], 1));
+    assert_point(scene->bounds.max, 0, 1, 1); /* half a turn */
+    assert_string_equal(scene->animations[1]->name, "wave");
+    assert_ok(f->context, ibl_scene_pose(f->context, scene, scene->animations[1], 1));
+    assert_point(scene->bounds.max, 3, 3, -1);
+    assert_point(scene->bounds.min, -9, 0, -2);
     ibl_scene_destroy(f->context, scene);
 }
 
@@ -293,7 +338,8 @@ static void any_allocation_may_fail(void **state)
 {
     fixture *f = *state;
     write_delayed_files(f);
-    const char *const documents[] = {everything, BINARY_MESH("a.babylonbinarymeshdata", "3"),
+    const char *const documents[] = {everything, animated,
+                                     BINARY_MESH("a.babylonbinarymeshdata", "3"),
                                      "{'meshes':[{'delayLoadingFile':'a.babylonmeshdata'}]}"};
     test_path path = scratch_path(f, "scene.babylon");
     for (size_t i = 0; i < IBL_COUNT(documents); i++) {
@@ -332,6 +378,7 @@ int main(void)
         FIXTURE_TEST(a_whole_scene_fills_the_model),
         FIXTURE_TEST(clones_share_their_geometry),
         FIXTURE_TEST(a_pivot_is_undone_after_the_turn),
+        FIXTURE_TEST(curves_and_groups_are_animations),
         FIXTURE_TEST(delay_loaded_files_give_the_same_mesh),
         FIXTURE_TEST(bad_files_are_refused_by_place),
         FIXTURE_TEST(text_from_windows_loads_like_clean_text),

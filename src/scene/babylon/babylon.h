@@ -15,16 +15,34 @@ typedef struct ibl_babylon_index {
     size_t count, capacity;
 } ibl_babylon_index;
 
+typedef struct ibl_babylon_binding {
+    ibl_scene_node *node;
+    const struct ibl_babylon_binding *older;
+} ibl_babylon_binding;
+
+/* What animation curves drive: a node, a bone or a morph target. */
+typedef struct ibl_babylon_target {
+    ibl_json json;
+    const ibl_babylon_binding *bindings; /* the model's nodes that follow it */
+    /* A morph target is one of the weights of its manager, which has the bindings. */
+    const struct ibl_babylon_target *manager;
+    uint32_t slot;
+    bool has_pivot;
+    const struct ibl_babylon_target *older;
+} ibl_babylon_target;
+
 typedef struct ibl_babylon {
     ibl_scene_builder *builder;
     ibl_context *context;
     ibl_json root;
-    float z_sign; /* -1 for a left-handed file, else 1 */
-    ibl_babylon_index nodes, geometries, materials;
+    float z_sign;                       /* -1 for a left-handed file, else 1 */
+    ibl_babylon_index nodes, deformers; /* of targets; the second has bones and morph targets */
+    ibl_babylon_index geometries, materials, skeletons, morph_managers;
+    const ibl_babylon_target *targets; /* the newest */
     struct ibl_babylon_material *default_material;
     struct ibl_babylon_environment *environments;
     struct ibl_babylon_scratch *scratch;
-    uint64_t delayed_bytes, drawn_indices, primitive_count; /* so far, for their limits */
+    uint64_t delayed_bytes, spent, primitive_count; /* so far, for their limits */
 } ibl_babylon;
 
 /* ---- values.c. Exporters are loose with types, so these take what JavaScript would. ---- */
@@ -32,6 +50,9 @@ typedef struct ibl_babylon {
 /* Zeroed, and freed when the load ends. */
 void *ibl_babylon_scratch(ibl_babylon *loader, size_t count, size_t size);
 void ibl_babylon_free_scratch(ibl_babylon *loader);
+
+/* Counts numbers that are made by copying, of which a small file could ask for any amount. */
+ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers);
 
 /* Member `key`, kept until the load ends so that its items can name their place. */
 const ibl_json *ibl_babylon_keep(ibl_babylon *loader, const ibl_json *object, const char *key);
@@ -43,10 +64,12 @@ const char *ibl_babylon_text(const ibl_json *object, const char *key);
 bool ibl_babylon_has_items(const ibl_json *object, const char *key);
 /* The first `count` numbers. Returns false, and leaves them, if the array is absent or empty. */
 bool ibl_babylon_vector(const ibl_json *object, const char *key, float *numbers, size_t count);
-/* These two convert to the model's frame. */
+/* These four convert to the model's frame. */
 bool ibl_babylon_point(const ibl_babylon *loader, const ibl_json *object, const char *key,
                        float point[3]);
 void ibl_babylon_convert_matrix(const ibl_babylon *loader, float matrix[16]);
+void ibl_babylon_convert_rotation(const ibl_babylon *loader, float rotation[4]);
+ibl_transform ibl_babylon_transform(const ibl_babylon *loader, const ibl_json *node);
 /* Babylon's angles about X, Y and Z, which turn in the order Z, X, Y. */
 void ibl_babylon_euler(const float angles[3], float rotation[4]);
 /* For a value that multiplies sRGB-encoded colours. */
@@ -81,6 +104,8 @@ typedef struct ibl_babylon_vertices {
     /* From a delay-loaded file, which brings its own. */
     const ibl_babylon_submesh *submeshes;
     size_t submesh_count;
+    uint32_t target_count;
+    const char **target_names;
 } ibl_babylon_vertices;
 
 /* Of a mesh or a geometry: its own arrays, or those in its delay-loaded file. */
@@ -90,8 +115,28 @@ ibl_status ibl_babylon_read_submeshes(ibl_babylon *loader, const ibl_json *mesh,
                                       ibl_babylon_vertices *vertices);
 
 ibl_status ibl_babylon_index_geometries(ibl_babylon *loader);
-/* NULL if there is nothing to draw. A skybox becomes the scene's environment instead. */
-ibl_status ibl_babylon_load_mesh(ibl_babylon *loader, const ibl_json *json, const ibl_mesh **mesh);
+/* NULL if there is nothing to draw. A skybox becomes the scene's environment instead.
+ * `is_mirrored` tells whether the mesh's place in the world mirrors it. */
+ibl_status ibl_babylon_load_mesh(ibl_babylon *loader, const ibl_json *json, bool is_mirrored,
+                                 const ibl_mesh **mesh);
+
+/* ---- skeletons.c, morphs.c and animations.c ---- */
+
+ibl_status ibl_babylon_index_skeletons(ibl_babylon *loader);
+bool ibl_babylon_has_skeleton(const ibl_babylon *loader, const ibl_json *mesh);
+ibl_status ibl_babylon_attach_skeleton(ibl_babylon *loader, const ibl_json *mesh,
+                                       ibl_scene_node *node);
+
+ibl_status ibl_babylon_index_morphs(ibl_babylon *loader);
+ibl_status ibl_babylon_read_morphs(ibl_babylon *loader, const ibl_json *mesh,
+                                   ibl_babylon_vertices *vertices);
+ibl_status ibl_babylon_attach_morphs(ibl_babylon *loader, const ibl_json *mesh,
+                                     ibl_scene_node *node);
+
+ibl_status ibl_babylon_add_target(ibl_babylon *loader, ibl_babylon_index *index,
+                                  const ibl_json *json, ibl_babylon_target *target);
+ibl_status ibl_babylon_bind(ibl_babylon *loader, ibl_babylon_target *target, ibl_scene_node *node);
+ibl_status ibl_babylon_load_animations(ibl_babylon *loader);
 
 /* ---- materials.c, surfaces.c and textures.c ---- */
 

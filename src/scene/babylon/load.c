@@ -50,7 +50,10 @@ static ibl_status load_parts(ibl_babylon *loader)
         IBL_TRY(ibl_babylon_offer_environment(loader, &environment, false));
     IBL_TRY(ibl_babylon_index_materials(loader));
     IBL_TRY(ibl_babylon_index_geometries(loader));
+    IBL_TRY(ibl_babylon_index_skeletons(loader));
+    IBL_TRY(ibl_babylon_index_morphs(loader));
     IBL_TRY(ibl_babylon_load_nodes(loader));
+    IBL_TRY(ibl_babylon_load_animations(loader));
     IBL_TRY(ibl_babylon_load_ambient_light(loader));
     return warn_of_effects(loader);
 }
@@ -60,9 +63,10 @@ static ibl_status load_babylon(ibl_scene_builder *builder)
     ibl_babylon loader = {.builder = builder, .context = builder->context, .root = builder->json};
     loader.z_sign = ibl_babylon_flag(&loader.root, "useRightHandedSystem", false) ? 1 : -1;
     const ibl_status status = load_parts(&loader);
-    ibl_free(loader.context, loader.nodes.keys);
-    ibl_free(loader.context, loader.geometries.keys);
-    ibl_free(loader.context, loader.materials.keys);
+    const ibl_babylon_index indices[] = {loader.nodes,     loader.deformers, loader.geometries,
+                                         loader.materials, loader.skeletons, loader.morph_managers};
+    for (size_t i = 0; i < IBL_COUNT(indices); i++)
+        ibl_free(loader.context, indices[i].keys);
     ibl_babylon_free_scratch(&loader);
     return status;
 }

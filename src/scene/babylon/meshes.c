@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define MAX_DRAWN_INDICES ((uint64_t)1 << 28)
 #define MAX_PRIMITIVES ((uint64_t)1 << 22)
 #define CLOCKWISE 0 /* "sideOrientation": how front faces turn on the screen */
 
@@ -48,6 +47,7 @@ static ibl_status decode_colors(ibl_babylon *loader, geometry *shared)
     const ibl_accessor *stored = shared->vertices.whole.colors;
     if (shared->decoded_colors)
         return IBL_OK;
+    IBL_TRY(ibl_babylon_spend(loader, &loader->root, stored->buffer->size / sizeof(float)));
     float *colors = ibl_scene_copy(loader->builder, stored->buffer->data, stored->buffer->size);
     if (!colors)
         return IBL_ERROR_MEMORY;
@@ -107,11 +107,32 @@ static ibl_status cut_indices(ibl_babylon *loader, const ibl_json *json, cut par
     return primitive->indices ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
+static ibl_status narrow_deformers(ibl_babylon *loader, const ibl_json *json,
+                                   ibl_primitive *primitive, uint32_t target_count, uint32_t first,
+                                   uint32_t count)
+{
+    for (int set = 0; set < IBL_MAX_JOINT_SETS; set++) {
+        IBL_TRY(narrow(loader, &primitive->joints[set], first, count, 4));
+        IBL_TRY(narrow(loader, &primitive->weights[set], first, count, 4));
+    }
+    if (target_count == 0)
+        return IBL_OK;
+    const size_t size = target_count * sizeof(ibl_morph_target);
+    IBL_TRY(ibl_babylon_spend(loader, json, size));
+    ibl_morph_target *targets = ibl_scene_copy(loader->builder, primitive->targets, size);
+    if (!(primitive->targets = targets))
+        return IBL_ERROR_MEMORY;
+    for (uint32_t i = 0; i < target_count; i++) {
+        IBL_TRY(narrow(loader, &targets[i].positions, first, count, 3));
+        IBL_TRY(narrow(loader, &targets[i].normals, first, count, 3));
+    }
+    return IBL_OK;
+}
+
 static ibl_status cut_primitive(ibl_babylon *loader, const ibl_json *json, geometry *shared,
                                 cut part, ibl_primitive *primitive)
 {
-    if ((loader->drawn_indices += part.count) > MAX_DRAWN_INDICES)
-        return ibl_json_fail(json, IBL_ERROR_LIMIT, "the sub-meshes have more than 2^28 indices");
+    IBL_TRY(ibl_babylon_spend(loader, json, part.count));
     *primitive = shared->vertices.whole;
     primitive->topology = part.topology;
     if (part.is_flat)
@@ -129,7 +150,7 @@ static ibl_status cut_primitive(ibl_babylon *loader, const ibl_json *json, geome
     IBL_TRY(narrow(loader, &primitive->colors, first, count, part.has_vertex_alpha ? 4 : 3));
     for (int set = 0; set < IBL_MAX_UV_SETS; set++)
         IBL_TRY(narrow(loader, &primitive->uvs[set], first, count, 2));
-    return IBL_OK;
+    return narrow_deformers(loader, json, primitive, shared->vertices.target_count, first, count);
 }
 
 static ibl_topology topology_of(const ibl_json *mesh, const ibl_json *material)
@@ -188,7 +209,8 @@ static bool has_same_cut(const geometry *shared, size_t place, const cut *part)
 }
 
 static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry *shared,
-                            const ibl_babylon_submesh *submeshes, size_t submesh_count)
+                            const ibl_babylon_submesh *submeshes, size_t submesh_count,
+                            bool is_mirrored)
 {
     if ((loader->primitive_count += submesh_count) > MAX_PRIMITIVES)
         return ibl_json_fail(json, IBL_ERROR_LIMIT, "the scene has more than 2^22 sub-meshes");
@@ -200,6 +222,10 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
     for (size_t i = 0; i < submesh_count; i++) {
         IBL_TRY(plan_cut(loader, json, &shared->vertices.whole, &submeshes[i], &cuts[count],
                          &materials[count]));
+        /* A skin, unlike a node, does not turn faces over when it mirrors them. */
+        cuts[count].is_reversed ^= is_mirrored && cuts[count].topology == IBL_TOPOLOGY_TRIANGLES &&
+                                   shared->vertices.whole.joints[0] &&
+                                   ibl_babylon_has_skeleton(loader, json);
         unchanged += has_same_cut(shared, count, &cuts[count]) &&
                      shared->mesh->primitives[count].material == materials[count];
         count += cuts[count].count > 0;
@@ -209,6 +235,8 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
     ibl_mesh *mesh = ibl_scene_add_mesh(loader->builder, ibl_babylon_text(json, "name"), count);
     if (!mesh)
         return IBL_ERROR_MEMORY;
+    mesh->target_count = shared->vertices.target_count;
+    mesh->target_names = shared->vertices.target_names;
     for (size_t i = 0; i < count; i++) {
         if (has_same_cut(shared, i, &cuts[i]))
             mesh->primitives[i] = shared->mesh->primitives[i];
@@ -222,7 +250,7 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
 }
 
 static ibl_status load_drawn_mesh(ibl_babylon *loader, const ibl_json *json, geometry *shared,
-                                  const ibl_mesh **mesh)
+                                  bool is_mirrored, const ibl_mesh **mesh)
 {
     if (!shared->is_read)
         IBL_TRY(ibl_babylon_read_vertices(loader, &shared->json, &shared->vertices));
@@ -231,16 +259,21 @@ static ibl_status load_drawn_mesh(ibl_babylon *loader, const ibl_json *json, geo
     if (!own.whole.positions)
         return IBL_OK;
     IBL_TRY(ibl_babylon_read_submeshes(loader, json, &own));
+    IBL_TRY(ibl_babylon_read_morphs(loader, json, &own));
+    geometry morphed = {.vertices = own};
+    if (own.target_count)
+        shared = &morphed;
     const ibl_babylon_submesh all = {.vertex_count = own.whole.positions->count,
                                      .index_count =
                                          own.whole.indices ? own.whole.indices->count : 0};
     IBL_TRY(make_mesh(loader, json, shared, own.submesh_count ? own.submeshes : &all,
-                      IBL_MAX(own.submesh_count, 1)));
+                      IBL_MAX(own.submesh_count, 1), is_mirrored));
     *mesh = shared->mesh;
     return IBL_OK;
 }
 
-ibl_status ibl_babylon_load_mesh(ibl_babylon *loader, const ibl_json *json, const ibl_mesh **mesh)
+ibl_status ibl_babylon_load_mesh(ibl_babylon *loader, const ibl_json *json, bool is_mirrored,
+                                 const ibl_mesh **mesh)
 {
     *mesh = NULL;
     if (ibl_json_float(json, "visibility", 1) <= 0)
@@ -255,7 +288,7 @@ ibl_status ibl_babylon_load_mesh(ibl_babylon *loader, const ibl_json *json, cons
     if (!shared)
         shared = ibl_babylon_find(&loader->geometries, json, "geometryId");
     geometry inline_geometry = {.json = *json};
-    IBL_TRY(load_drawn_mesh(loader, json, shared ? shared : &inline_geometry, mesh));
+    IBL_TRY(load_drawn_mesh(loader, json, shared ? shared : &inline_geometry, is_mirrored, mesh));
     if (!shared && !*mesh && *ibl_babylon_text(json, "geometryId"))
         return ibl_scene_warn(loader->builder,
                               "mesh \"%.80s\" is left out: there is no vertex data \"%.80s\"",

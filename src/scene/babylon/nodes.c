@@ -10,7 +10,7 @@
 typedef enum entry_kind { LIGHT, CAMERA, TRANSFORM_NODE, MESH, INSTANCE } entry_kind;
 
 typedef struct entry {
-    ibl_json json;
+    ibl_babylon_target target; /* first, as the index of nodes holds both */
     entry_kind kind;
     struct entry *source;  /* of an instance */
     size_t instance_count; /* a mesh's follow it in the list */
@@ -29,14 +29,12 @@ typedef struct hierarchy {
 
 static ibl_status add_entry(hierarchy *h, const ibl_json *json, entry_kind kind, entry *source)
 {
-    if (json->type != IBL_JSON_OBJECT)
-        return ibl_json_fail(json, IBL_ERROR_MALFORMED, "must be an object");
     entry *added = &h->entries[h->count++];
-    *added = (entry){.json = *json, .kind = kind, .source = source};
-    IBL_TRY(ibl_babylon_index_add(h->loader, &h->loader->nodes, json, added));
+    *added = (entry){.kind = kind, .source = source};
+    IBL_TRY(ibl_babylon_add_target(h->loader, &h->loader->nodes, json, &added->target));
     if (kind != MESH || !ibl_babylon_has_items(json, "instances"))
         return IBL_OK;
-    const ibl_json *instances = ibl_babylon_keep(h->loader, &added->json, "instances");
+    const ibl_json *instances = ibl_babylon_keep(h->loader, &added->target.json, "instances");
     if (!instances)
         return IBL_ERROR_MEMORY;
     added->instance_count = ibl_json_count(instances);
@@ -72,25 +70,11 @@ static ibl_status list_entries(hierarchy *h)
 
 static entry *parent_of(const ibl_babylon *loader, const entry *child)
 {
-    entry *parent = ibl_babylon_find(&loader->nodes, &child->json, "parentId");
-    const float instance = ibl_json_float(&child->json, "parentInstanceIndex", -1);
+    entry *parent = ibl_babylon_find(&loader->nodes, &child->target.json, "parentId");
+    const float instance = ibl_json_float(&child->target.json, "parentInstanceIndex", -1);
     if (parent && instance >= 0 && instance < (float)parent->instance_count)
         return parent + 1 + (size_t)instance;
     return parent;
-}
-
-static ibl_transform read_transform(const ibl_babylon *loader, const ibl_json *json)
-{
-    ibl_transform transform = IBL_IDENTITY_TRANSFORM;
-    float angles[3];
-    ibl_babylon_point(loader, json, "position", transform.translation);
-    ibl_babylon_vector(json, "scaling", transform.scale, 3);
-    if (!ibl_babylon_vector(json, "rotationQuaternion", transform.rotation, 4) &&
-        ibl_babylon_vector(json, "rotation", angles, 3))
-        ibl_babylon_euler(angles, transform.rotation);
-    transform.rotation[0] *= loader->z_sign;
-    transform.rotation[1] *= loader->z_sign;
-    return transform;
 }
 
 static bool is_identity(const float matrix[16])
@@ -124,7 +108,7 @@ static ibl_status apply_pivot(ibl_babylon *loader, const ibl_json *json, ibl_sce
 
 static ibl_status place(ibl_babylon *loader, entry *placed, const entry *parent)
 {
-    const ibl_json *json = &placed->json;
+    const ibl_json *json = &placed->target.json;
     const char *name = ibl_babylon_text(json, "name");
     ibl_scene_node *node = ibl_scene_add_node(loader->builder, name, parent ? parent->node : NULL);
     if (!(placed->node = node))
@@ -134,10 +118,12 @@ static ibl_status place(ibl_babylon *loader, entry *placed, const entry *parent)
                                name, ibl_babylon_text(json, "parentId")));
     placed->is_enabled =
         (!parent || parent->is_enabled) && ibl_babylon_flag(json, "isEnabled", true);
-    node->rest = read_transform(loader, json);
-    IBL_TRY(apply_pivot(loader, placed->source ? &placed->source->json : json, node));
+    node->rest = ibl_babylon_transform(loader, json);
+    IBL_TRY(apply_pivot(loader, placed->source ? &placed->source->target.json : json, node));
+    placed->target.has_pivot = node->rest_matrix != NULL;
+    IBL_TRY(ibl_babylon_bind(loader, &placed->target, node));
 
-    /* Cameras that follow a node need its place before the scene is posed. */
+    /* Cameras and skins need this before the scene is posed. */
     if (node->rest_matrix)
         memcpy(node->world, node->rest_matrix, sizeof node->world);
     else
@@ -153,7 +139,7 @@ static ibl_status place_with_ancestors(ibl_babylon *loader, entry *last)
     entry *top = NULL, *parent = last;
     for (; parent && !parent->node; parent = parent_of(loader, top)) {
         if (parent->is_visited)
-            return ibl_json_fail(&parent->json, IBL_ERROR_MALFORMED, "is its own ancestor");
+            return ibl_json_fail(&parent->target.json, IBL_ERROR_MALFORMED, "is its own ancestor");
         parent->is_visited = true;
         parent->waiting = top;
         top = parent;
@@ -165,7 +151,7 @@ static ibl_status place_with_ancestors(ibl_babylon *loader, entry *last)
 
 static void mark_detail_levels(const ibl_babylon *loader, const entry *mesh)
 {
-    const ibl_json ids = ibl_json_get(&mesh->json, "lodMeshIds");
+    const ibl_json ids = ibl_json_get(&mesh->target.json, "lodMeshIds");
     IBL_JSON_EACH (id, &ids) {
         entry *coarser = ibl_babylon_find(&loader->nodes, &id, NULL);
         if (coarser && coarser != mesh)
@@ -199,31 +185,39 @@ static ibl_status attach_mesh(ibl_babylon *loader, entry *drawn)
 {
     entry *owner = drawn->source ? drawn->source : drawn;
     if (!drawn->is_enabled || owner->is_detail_level ||
-        !ibl_babylon_flag(&drawn->json, "isVisible", true))
+        !ibl_babylon_flag(&drawn->target.json, "isVisible", true))
         return IBL_OK;
     if (!owner->has_loaded_mesh)
-        IBL_TRY(ibl_babylon_load_mesh(loader, &owner->json, &owner->mesh));
+        IBL_TRY(ibl_babylon_load_mesh(loader, &owner->target.json,
+                                      ibl_matrix_determinant(owner->node->world) < 0,
+                                      &owner->mesh));
     owner->has_loaded_mesh = true;
     drawn->node->mesh = owner->mesh;
-    return owner->mesh ? read_thin_instances(loader, &drawn->json, drawn->node) : IBL_OK;
+    if (!owner->mesh)
+        return IBL_OK;
+    IBL_TRY(ibl_babylon_attach_morphs(loader, &owner->target.json, drawn->node));
+    IBL_TRY(read_thin_instances(loader, &drawn->target.json, drawn->node));
+    return drawn->node->instances
+               ? IBL_OK
+               : ibl_babylon_attach_skeleton(loader, &owner->target.json, drawn->node);
 }
 
 static ibl_status attach_camera(ibl_babylon *loader, const entry *camera)
 {
     ibl_scene *scene = loader->builder->scene;
-    const entry *target = ibl_babylon_find(&loader->nodes, &camera->json, "lockedTargetId");
+    const entry *target = ibl_babylon_find(&loader->nodes, &camera->target.json, "lockedTargetId");
     const char *active = ibl_babylon_text(&loader->root, "activeCameraID");
     if (!scene->active_camera ||
-        (*active && strcmp(active, ibl_babylon_text(&camera->json, "id")) == 0))
+        (*active && strcmp(active, ibl_babylon_text(&camera->target.json, "id")) == 0))
         scene->active_camera = camera->node;
-    return ibl_babylon_load_camera(loader, &camera->json, target ? target->node : NULL,
+    return ibl_babylon_load_camera(loader, &camera->target.json, target ? target->node : NULL,
                                    camera->node);
 }
 
 static ibl_status attach(ibl_babylon *loader, entry *item)
 {
     if (item->kind == LIGHT && item->is_enabled)
-        return ibl_babylon_load_light(loader, &item->json, item->node);
+        return ibl_babylon_load_light(loader, &item->target.json, item->node);
     if (item->kind == CAMERA)
         return attach_camera(loader, item);
     return item->kind >= MESH ? attach_mesh(loader, item) : IBL_OK;

@@ -1,11 +1,13 @@
 /* Reading single values, and finding objects by their ids. */
 #include "pixel/scalar.h"
 #include "scene/babylon/babylon.h"
+#include "scene/matrix.h"
 
 #include <cglm/quat.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define MOST_COPIED ((uint64_t)1 << 28)
 #define BRIGHTEST_ENCODED 1e4f /* keeps decoded values, and their products, finite */
 
 typedef struct ibl_babylon_scratch {
@@ -31,6 +33,14 @@ void ibl_babylon_free_scratch(ibl_babylon *loader)
         loader->scratch = block->older;
         ibl_free(loader->context, block);
     }
+}
+
+ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers)
+{
+    if ((loader->spent += numbers) > MOST_COPIED)
+        return ibl_json_fail(place, IBL_ERROR_LIMIT,
+                             "sub-meshes, skeletons and animations come to more than 2^28 numbers");
+    return IBL_OK;
 }
 
 const ibl_json *ibl_babylon_keep(ibl_babylon *loader, const ibl_json *object, const char *key)
@@ -98,6 +108,25 @@ void ibl_babylon_convert_matrix(const ibl_babylon *loader, float matrix[16])
         matrix[4 * i + 2] *= loader->z_sign;
         matrix[8 + i] *= loader->z_sign;
     }
+}
+
+void ibl_babylon_convert_rotation(const ibl_babylon *loader, float rotation[4])
+{
+    rotation[0] *= loader->z_sign;
+    rotation[1] *= loader->z_sign;
+}
+
+ibl_transform ibl_babylon_transform(const ibl_babylon *loader, const ibl_json *node)
+{
+    ibl_transform transform = IBL_IDENTITY_TRANSFORM;
+    float angles[3];
+    ibl_babylon_point(loader, node, "position", transform.translation);
+    ibl_babylon_vector(node, "scaling", transform.scale, 3);
+    if (!ibl_babylon_vector(node, "rotationQuaternion", transform.rotation, 4) &&
+        ibl_babylon_vector(node, "rotation", angles, 3))
+        ibl_babylon_euler(angles, transform.rotation);
+    ibl_babylon_convert_rotation(loader, transform.rotation);
+    return transform;
 }
 
 void ibl_babylon_euler(const float angles[3], float rotation[4])

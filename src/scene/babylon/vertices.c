@@ -45,6 +45,17 @@ static void convert_with_gaps(const ibl_json *array, float *values)
             strcmp(ibl_babylon_text(&item, NULL), "NaN") == 0 ? 0 : ibl_json_float(&item, NULL, 0);
 }
 
+/* Four joints packed into 32 bits may be written with a sign. */
+static void convert_joints(const ibl_json *array, uint32_t *joints)
+{
+    IBL_JSON_EACH (item, array) {
+        const double number =
+            item.type == IBL_JSON_NUMBER ? ibl_json_handle_number(item.handle) : 0;
+        joints[item.index] =
+            number >= INT32_MIN && number <= UINT32_MAX ? (uint32_t)(int64_t)number : 0;
+    }
+}
+
 static ibl_status read_numbers(const source *from, const char *key, numbers *read)
 {
     *read = (numbers){0};
@@ -58,6 +69,8 @@ static ibl_status read_numbers(const source *from, const char *key, numbers *rea
         return IBL_ERROR_MEMORY;
     if (strcmp(key, "indices") == 0)
         ibl_json_uint32s(&array, NULL, read->values, read->count);
+    else if (strstr(key, "matricesIndices"))
+        convert_joints(&array, read->values);
     else if (strcmp(key, "positions") == 0)
         ibl_json_floats(&array, NULL, read->values, read->count);
     else if (ibl_json_handle_floats(array.handle, read->values) != read->count)
@@ -111,6 +124,23 @@ static ibl_status read_uvs(const source *from, uint32_t count, ibl_primitive *wh
     return IBL_OK;
 }
 
+/* Joints are four numbers for each vertex, or the four bytes of one. */
+static ibl_status read_joint_set(const source *from, uint32_t count, int set, ibl_primitive *whole)
+{
+    numbers joints, weights;
+    IBL_TRY(read_numbers(from, set ? "matricesIndicesExtra" : "matricesIndices", &joints));
+    IBL_TRY(read_numbers(from, set ? "matricesWeightsExtra" : "matricesWeights", &weights));
+    if (joints.count < count || weights.count < (size_t)4 * count)
+        return IBL_OK;
+    ibl_scene_builder *builder = from->loader->builder;
+    const bool is_packed = joints.count < (size_t)4 * count;
+    whole->joints[set] = ibl_scene_add_accessor(
+        builder, joints.values, count, is_packed ? IBL_COMPONENT_UINT8 : IBL_COMPONENT_UINT32, 4);
+    whole->weights[set] =
+        ibl_scene_add_accessor(builder, weights.values, count, IBL_COMPONENT_FLOAT, 4);
+    return whole->joints[set] && whole->weights[set] ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
 static ibl_status read_arrays(const source *from, ibl_primitive *whole)
 {
     ibl_scene_builder *builder = from->loader->builder;
@@ -128,6 +158,8 @@ static ibl_status read_arrays(const source *from, ibl_primitive *whole)
     IBL_TRY(read_attribute(from, "tangents", DIRECTION, 4, count, &whole->tangents));
     IBL_TRY(read_attribute(from, "colors", COLOR, 4, count, &whole->colors));
     IBL_TRY(read_uvs(from, count, whole));
+    IBL_TRY(read_joint_set(from, count, 0, whole));
+    IBL_TRY(read_joint_set(from, count, 1, whole));
     IBL_TRY(read_numbers(from, "indices", &indices));
     if (indices.count &&
         !(whole->indices = ibl_scene_add_accessor(builder, indices.values, (uint32_t)indices.count,
