@@ -85,8 +85,8 @@ static double integrate(const cell_integral *job, double x, double y, double sid
     if (middle < -radius)
         return 0;
     const double flux = job->radiance * points[0].density * side * side;
-    const bool on_horizon = middle < radius && flux * radius * job->probe->horizon_slope >
-                                                   KINK_LIMIT * job->total_flux;
+    const bool on_horizon =
+        middle < radius && flux * radius * job->probe->horizon_slope > KINK_LIMIT * job->total_flux;
     const bool splits =
         on_horizon || radius > SMALL_CELL * fmin(lobe_length(job->probe, middle), 1);
     for (int i = 0; i < 4; i++) {
@@ -142,8 +142,8 @@ static void load_run(const exact_sink *exact, const ibl_scanned_band *band, uint
     }
 }
 
-static void add_cells(cell_integral *job, run_of_pixels *run, const uint16_t *pixels,
-                      size_t count, double sum[3])
+static void add_cells(cell_integral *job, run_of_pixels *run, const uint16_t *pixels, size_t count,
+                      double sum[3])
 {
     for (size_t k = 0; k < count; k++) {
         const uint32_t i = pixels[k];
@@ -200,7 +200,8 @@ static uint32_t cells_of(const ibl_exact_texel *texel)
     const double alpha = alpha_of(texel);
     if (texel->lobe != IBL_LOBE_GGX || alpha >= 1.0 / (texel->grid.height - 2 * texel->grid.border))
         return 0;
-    return (uint32_t)fmin(ceil(1.2 * ibl_grid_pitch(&texel->grid) / alpha), MOST_CELLS_PER_TEXEL);
+    const double length = fmin(alpha, 0.15); /* a wide lobe still has the kink at its horizon */
+    return (uint32_t)fmin(ceil(1.2 * ibl_grid_pitch(&texel->grid) / length), MOST_CELLS_PER_TEXEL);
 }
 
 uint32_t ibl_exact_cost(const ibl_exact_texel *texel)
@@ -230,8 +231,8 @@ static ibl_exact_probe probe_for(const ibl_exact_texel *texel, size_t index, dou
     /* A pixel whose centre is below the horizon may still reach above it. */
     if (probe.coarse_from <= 0)
         probe.coarse_from = -pitch;
-    const double slope = probe.is_charlie ? exp2(-1 / (2 * probe.alpha))
-                                          : pow(1 + probe.alpha * probe.alpha, -2);
+    const double slope =
+        probe.is_charlie ? exp2(-1 / (2 * probe.alpha)) : pow(1 + probe.alpha * probe.alpha, -2);
     probe.horizon_slope = slope / lobe_integral(&probe);
     return probe;
 }

@@ -20,7 +20,7 @@ typedef struct ibl_exact_probe {
     /* A pixel whose cosine is between these is too large to count as a point. */
     double coarse_from, coarse_to;
     double horizon_slope; /* of the normalised lobe */
-    double weight; /* in its texel, normalisation included */
+    double weight;        /* in its texel, normalisation included */
     size_t texel;
 } ibl_exact_probe;
 

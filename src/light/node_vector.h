@@ -81,9 +81,10 @@ IBL_INLINE vfloat cell_radius(const cell_shape *cell)
 /* Where a lobe's horizon cuts a uniform cell, it errs by this part of the cell's deviation. */
 #define UNIFORM_HORIZON_ERROR 0.02f
 
+/* 12 variance / area is about a sliver's length over its width, and 2 for a square. */
 IBL_INLINE vfloat node_stake(vfloat flux, vfloat variance, vfloat area)
 {
-    return flux * vmax(3 * variance * vrough_reciprocal(area + 1e-30f), vsplat(1));
+    return flux * vmax(11 * variance * vrough_reciprocal(area + 1e-30f) - 1, vsplat(1));
 }
 
 IBL_INLINE node_vector node_of_cell(const cell_shape *cell, const vfloat radiance[3])
@@ -104,11 +105,11 @@ IBL_INLINE node_vector node_of_cell(const cell_shape *cell, const vfloat radianc
 }
 
 /* A node's error, as a part of its flux times the lobe's size there. `rate` is the inverse square
- * of the length over which the lobe changes. The factors are Taylor coefficients of 1 / distance^4.
- */
+ * of the length over which the lobe changes. The factors follow the Taylor coefficients of
+ * 1 / distance^4, halved where the sign varies from node to node. */
 IBL_INLINE vfloat node_error(vfloat colour, vfloat skew, vfloat variance, vfloat rate)
 {
-    return rate * (10 * colour + 20 * skew * vrough_sqrt(rate) + 4 * variance * variance * rate);
+    return rate * (5 * colour + 12 * skew * vrough_sqrt(rate) + 4 * variance * variance * rate);
 }
 
 /* A cell's link holds its place in the grid of cells, cut 2^depth times finer. */

@@ -11,7 +11,6 @@
 #define CHARLIE_RATE 0.083f
 #define CHARLIE_POLE 20.0f
 #define CHARLIE_CROWDING 0.25f
-#define GGX_POLE 1.5f
 
 /* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
 typedef struct candidates {
@@ -25,6 +24,8 @@ typedef struct tile_rule {
     int order;    /* the error falls as this power of the square of (span / lobe length); 0: none */
     float span;   /* radius of what one interpolation or quadrature covers */
     float factor; /* the error where the lobe is far shorter than that, as a part of its size */
+    float slack;  /* scales the tolerance */
+    bool is_last; /* no smaller tile follows, so nothing can be deferred */
 } tile_rule;
 
 typedef struct tile_errors {
@@ -55,7 +56,7 @@ IBL_INLINE void add_ggx_errors(const ibl_lobe_plan *lobe, const candidates *node
     const float width_squared = 2 / (lobe->sharpness + 1e-6f);
     const vfloat size = ggx_shape(0.5f * near * near, lobe->sharpness).value * lobe->scale;
     add_smooth_errors(nodes, rule, size, vrough_reciprocal(near * near + 3 * width_squared),
-                      GGX_POLE * near * near + width_squared, errors);
+                      1.5f * near * near + width_squared, errors);
 }
 
 IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
@@ -82,7 +83,8 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
                                        float tile_radius, const tile_rule *rule)
 {
     const vfloat reach = nodes->radius + tile_radius;
-    const vfloat near = vmax(nodes->distance - reach, vsplat(0));
+    /* Little of a node's light lies at its rim. */
+    const vfloat near = vmax(nodes->distance - 0.4f * nodes->radius - tile_radius, vsplat(0));
     tile_errors errors = {{0}, {0}};
     if (lobe->is_charlie)
         add_charlie_errors(lobe, nodes, rule, near, nodes->distance + reach, &errors);

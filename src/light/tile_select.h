@@ -8,6 +8,7 @@
 
 /* The error allowed to one node, as a part of the least light in the tile. */
 #define TOLERANCE 2e-3f
+/* Opening helps a node that is large beside the tile, or one whose own error is the trouble. */
 #define OPEN_RATIO 0.5f
 #define OPEN_RULE 0.3f
 #define CORNER_MARGIN 0.8f
@@ -38,6 +39,7 @@ typedef struct selector {
 typedef struct tile_nodes {
     size_t first, count; /* in the deferred stack */
     float dimmest;       /* of nearby nodes that are no longer listed */
+    float least;         /* light in the tile */
 } tile_nodes;
 
 static bool reserve_entries(selector *s, entry_list *list, size_t more)
@@ -148,9 +150,10 @@ IBL_INLINE vector3 normal_of_point(const tile_points *tile, int point)
  * fails for low powers, whose dark spot toward a light is small enough to fit between corners. */
 static float darkest_corner(const selector *s, const tile_points *tile, tile_nodes inherited)
 {
-    const vector3 corners[4] = {normal_of_point(tile, 0), normal_of_point(tile, TILE_SIDE - 1),
-                                normal_of_point(tile, TILE_POINTS - TILE_SIDE),
-                                normal_of_point(tile, TILE_POINTS - 1)};
+    const int side = tile->side;
+    const vector3 corners[4] = {normal_of_point(tile, 0), normal_of_point(tile, side - 1),
+                                normal_of_point(tile, side * side - side),
+                                normal_of_point(tile, side * side - 1)};
     vfloat sums[4] = {{0}};
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
         const quad_group group =
@@ -171,7 +174,8 @@ static float least_light_of_tile(const selector *s, const tile_points *tile, til
 {
     const float power = s->lobe->sharpness;
     if (s->lobe->is_charlie && power >= 2 && tile->radius < fminf(3 / power, 0.1f * power))
-        return fmaxf(least_inherited + CORNER_MARGIN * darkest_corner(s, tile, inherited), s->floor);
+        return fmaxf(least_inherited + CORNER_MARGIN * darkest_corner(s, tile, inherited),
+                     s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
         const quad_group group =
@@ -239,11 +243,17 @@ IBL_INLINE void defer_nodes(selector *s, const quad_group *group, unsigned lanes
 }
 
 /* Adds to `light` every node that this tile's points can carry, and pushes the rest on the deferred
- * stack. A rule of order 0 defers nothing; one with an infinite factor sums nothing. */
+ * stack. A rule with an infinite factor sums nothing. */
 static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_rule *rule,
                                tile_nodes inherited, float least_inherited, tile_light *light)
 {
-    const float tolerance = TOLERANCE * least_light_of_tile(s, tile, inherited, least_inherited);
+    /* A quarter is too small to repay a bound of its own. */
+    const float least = tile->side == QUARTER_SIDE
+                            ? IBL_MAX(inherited.least, least_inherited)
+                            : least_light_of_tile(s, tile, inherited, least_inherited);
+    const float tolerance = rule->slack * TOLERANCE * least;
+    /* A tile of texels has no error of its own, and leaves small nodes for its quarters to open. */
+    const float slight_error = rule->is_last ? INFINITY : rule->order ? OPEN_RULE * tolerance : -1;
     const size_t first_deferred = s->deferred.count;
     vfloat dimmest = vsplat(inherited.dimmest);
     sum_batches batches;
@@ -266,10 +276,8 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
         const unsigned lit = group.meant & vmask_bits((nodes.stake > 0) & (nodes.cosine > -reach));
         const unsigned good = vmask_bits(errors.node + errors.rule <= tolerance);
         const unsigned carried = vmask_bits(errors.rule <= tolerance);
-        /* Opening helps a node that is large beside the tile, or one whose own error is the
-         * trouble. */
-        const unsigned better_open = vmask_bits((nodes.radius > OPEN_RATIO * tile->radius) |
-                                                (errors.rule <= OPEN_RULE * tolerance));
+        const unsigned better_open =
+            vmask_bits((nodes.radius > OPEN_RATIO * tile->radius) | (errors.rule <= slight_error));
         const unsigned wanted = lit & ~good & better_open;
         const unsigned sealed = open_nodes(s, &group, wanted);
         const unsigned summed = (lit & good) | (sealed & carried);
@@ -277,14 +285,14 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
         batch_nodes(&batches, 0, &group, summed & ~on_horizon);
         batch_nodes(&batches, 1, &group, summed & on_horizon);
         sum_batches_over(s, tile, &batches, SUM_BATCH, light);
-        if (rule->order == 0)
+        if (rule->is_last)
             continue;
         defer_nodes(s, &group, lit & ~summed & (~wanted | sealed));
         dimmest =
             vmin(dimmest, dimmest_nearby(s, &group, group.meant & (summed | ~lit), &nodes, tile));
     }
     sum_batches_over(s, tile, &batches, 1, light);
-    return (tile_nodes){first_deferred, s->deferred.count - first_deferred, vleast(dimmest)};
+    return (tile_nodes){first_deferred, s->deferred.count - first_deferred, vleast(dimmest), least};
 }
 
 #endif

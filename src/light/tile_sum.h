@@ -47,7 +47,8 @@ IBL_INLINE void sum_nodes(const ibl_lobe_plan *shared_lobe, bool is_charlie, boo
                           tile_light *light)
 {
     const ibl_lobe_plan lobe = *shared_lobe;
-    for (size_t v = 0; v < TILE_VECTORS && count > 0; v++) {
+    const size_t vectors = (size_t)(points->side * points->side) / IBL_LANES;
+    for (size_t v = 0; v < vectors && count > 0; v++) {
         const vector3 n = points->normals[v];
         const vfloat products[6] = {n.x * n.x,     n.y * n.y,     n.z * n.z,
                                     2 * n.x * n.y, 2 * n.x * n.z, 2 * n.y * n.z};

@@ -64,8 +64,10 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
     tree->cells.width <<= tree->zoom_x;
     tree->cells.height <<= tree->zoom_y;
     tree->band_level = (uint32_t)__builtin_ctz(ibl_scan_band_rows(source)) + tree->zoom_y;
-    /* Sines and cosines: a vector of each for as many columns, and one of each for as many rows. */
-    tree->sink.scratch_size = (2 * (IBL_ROW_PADDING + 1) * sizeof(float)) << tree->band_level;
+    /* A thread's open block, then sines and cosines: a vector of each for as many columns, and one
+     * of each for as many rows. */
+    tree->sink.scratch_size =
+        IBL_ALIGNMENT + ((2 * (IBL_ROW_PADDING + 1) * sizeof(float)) << tree->band_level);
     for (size_t i = 0; i < lobe_count; i++) {
         tree->narrowest = fminf(tree->narrowest, lobes[i].width);
         tree->horizon_slope = fmaxf(tree->horizon_slope, lobes[i].horizon_slope);

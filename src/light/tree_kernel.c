@@ -13,7 +13,8 @@
 #define SEALED_HORIZON_ERROR 0.005f
 #define LARGEST_SEALED 0.05f /* radius */
 #define DARKNESS 1e-25f      /* added to every radiance, so that black nodes have a place too */
-#define QUADS_PER_BLOCK 128
+#define FIRST_BLOCK ((size_t)128)                                /* quads */
+#define LARGEST_BLOCK (((size_t)2 << 20) / sizeof(ibl_quad) - 1) /* fills one huge page */
 
 typedef struct linked_nodes {
     node_vector nodes;
@@ -26,8 +27,9 @@ typedef struct builder {
     const ibl_light_tree *tree;
     const ibl_scanned_band *band; /* NULL above the bands */
     uint32_t face;
-    float horizon_limit; /* of flux times horizon error */
-    ibl_quad_block **blocks;
+    float horizon_limit;     /* of flux times horizon error */
+    ibl_quad_block **blocks; /* owns the blocks that this builder begins */
+    ibl_quad_block **open;   /* the block that this thread is filling, from band to band */
     bool out_of_memory;
     /* Of a panorama's cells: the band's rows, and the even and odd columns below the current top.
      */
@@ -138,6 +140,16 @@ IBL_INLINE unsigned unsealable_lanes(const builder *b, const node_vector *nodes)
     return vmask_bits(needed & (flux > 0));
 }
 
+static ibl_quad *take_quad(builder *b)
+{
+    ibl_quad_block *open = *b->open;
+    if (open && open->used < open->capacity)
+        return &open->quads[open->used++];
+    ibl_quad *quad = ibl_new_quad(b->context, b->blocks, open ? LARGEST_BLOCK : FIRST_BLOCK);
+    *b->open = *b->blocks;
+    return quad;
+}
+
 /* Stores the children of each parent in `kept`, whose links the caller then fills in. */
 static void store_quads(builder *b, const node_vector children[4], unsigned kept,
                         linked_nodes *parent, ibl_quad *quads[IBL_LANES])
@@ -148,7 +160,7 @@ static void store_quads(builder *b, const node_vector children[4], unsigned kept
                     children[2].fields[f], children[3].fields[f]);
     for (; kept && !b->out_of_memory; kept &= kept - 1) {
         const int lane = __builtin_ctz(kept);
-        ibl_quad *quad = quads[lane] = ibl_new_quad(b->context, b->blocks, QUADS_PER_BLOCK);
+        ibl_quad *quad = quads[lane] = take_quad(b);
         b->out_of_memory = !quad;
         if (!quad)
             return;
@@ -365,7 +377,8 @@ ibl_status IBL_KERNEL(ibl_tree_consume)(ibl_context *context, ibl_sink *sink,
         .face = band->face,
         .horizon_limit = SEALED_HORIZON_ERROR * least_floor / tree->horizon_slope,
         .blocks = &tree->blocks[band->index],
-        .longitudes = scratch,
+        .open = scratch,
+        .longitudes = (void *)((uint8_t *)scratch + IBL_ALIGNMENT),
     };
     b.sin_polar = (float *)(b.longitudes + (1U << level) / 2);
     b.cos_polar = b.sin_polar + (1U << level);
@@ -384,7 +397,8 @@ ibl_status IBL_KERNEL(ibl_tree_consume)(ibl_context *context, ibl_sink *sink,
 ibl_status IBL_KERNEL(ibl_tree_finish)(ibl_context *context, ibl_sink *sink)
 {
     ibl_light_tree *tree = (ibl_light_tree *)sink;
-    builder b = {.context = context, .tree = tree, .blocks = &tree->blocks[tree->band_count]};
+    ibl_quad_block *open = NULL;
+    builder b = {context, tree, .blocks = &tree->blocks[tree->band_count], .open = &open};
     uint32_t level = tree->band_level + 1;
     while (1U << level < IBL_MAX(tree->cells.width, tree->cells.height))
         level++;

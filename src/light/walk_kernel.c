@@ -9,6 +9,12 @@
 
 #define AVERAGED_SIDE 4           /* texels */
 #define SMALLEST_PART (1.0f / 64) /* of a texel */
+#define INTERPOLATION_FACTOR 0.5f
+#define QUADRATURE_FACTOR 0.1f
+/* Averaging over a texel cancels most of the nodes' errors. Within its parts the nodes are many,
+ * and what is left adds up. */
+#define AVERAGED_SLACK 5.0f
+#define PART_SLACK 2.5f
 
 typedef float tile_row __attribute__((vector_size(4 * TILE_SIDE), may_alias));
 
@@ -52,6 +58,25 @@ static void place_points(tile *t, const float places[TILE_SIDE], float scale_x, 
     }
 }
 
+IBL_INLINE void enclose(tile_points *points, float margin)
+{
+    const size_t vectors = (size_t)(points->side * points->side) / IBL_LANES;
+    vector3 sum = points->normals[0];
+    for (size_t v = 1; v < vectors; v++)
+        sum = vector3_add_scaled(sum, points->normals[v], vsplat(1));
+    const float centre[3] = {vsum(sum.x), vsum(sum.y), vsum(sum.z)};
+    const float length =
+        sqrtf(centre[0] * centre[0] + centre[1] * centre[1] + centre[2] * centre[2]) + 1e-20f;
+    for (int i = 0; i < 3; i++)
+        points->centre[i] = centre[i] / length;
+    vfloat farthest = {0};
+    for (size_t v = 0; v < vectors; v++) {
+        const vector3 gap = vector3_subtract(points->normals[v], vector3_splat(points->centre));
+        farthest = vmax(farthest, vector3_dot(gap, gap));
+    }
+    points->radius = margin * sqrtf(vgreatest(farthest)) + 1e-6f;
+}
+
 /* Fills `points`, and `density` if it is not NULL. `margin` widens the ball to the tile's corners.
  */
 static void find_normals(const walker *w, const tile *t, float margin, tile_points *points,
@@ -64,7 +89,6 @@ static void find_normals(const walker *w, const tile *t, float margin, tile_poin
             columns[y * TILE_SIDE + x] = t->places[0][x];
             rows[y * TILE_SIDE + x] = t->places[1][y];
         }
-    vector3 sum = {{0}, {0}, {0}};
     for (size_t v = 0; v < TILE_VECTORS; v++) {
         const vfloat x = vload(columns + v * IBL_LANES) + (float)w->walk->x;
         const vfloat y = vload(rows + v * IBL_LANES) + (float)w->walk->y;
@@ -74,21 +98,11 @@ static void find_normals(const walker *w, const tile *t, float margin, tile_poin
         const vector3 d = p.direction;
         points->normals[v] = (vector3){d.x * w->cos_rotation - d.z * w->sin_rotation, d.y,
                                        d.x * w->sin_rotation + d.z * w->cos_rotation};
-        sum = vector3_add_scaled(sum, points->normals[v], vsplat(1));
         if (density)
             vstore(density + v * IBL_LANES, p.density);
     }
-    const float centre[3] = {vsum(sum.x), vsum(sum.y), vsum(sum.z)};
-    const float length =
-        sqrtf(centre[0] * centre[0] + centre[1] * centre[1] + centre[2] * centre[2]) + 1e-20f;
-    for (int i = 0; i < 3; i++)
-        points->centre[i] = centre[i] / length;
-    vfloat farthest = {0};
-    for (size_t v = 0; v < TILE_VECTORS; v++) {
-        const vector3 gap = vector3_subtract(points->normals[v], vector3_splat(points->centre));
-        farthest = vmax(farthest, vector3_dot(gap, gap));
-    }
-    points->radius = margin * sqrtf(vgreatest(farthest)) + 1e-6f;
+    points->side = TILE_SIDE;
+    enclose(points, margin);
 }
 
 /* weights[k][i] is the part that the parent's point k has in the child's point i. */
@@ -127,13 +141,18 @@ static void interpolate(const tile *parent, tile *child)
     }
 }
 
-static float least_of(const tile_light *light)
+static float least_of_first(const tile_light *light, int count)
 {
     vfloat least = vsplat(INFINITY);
-    for (int i = 0; i < TILE_POINTS; i += IBL_LANES)
+    for (int i = 0; i < count; i += IBL_LANES)
         least = vmin(least, vload(light->channels[0] + i) + vload(light->channels[1] + i) +
                                 vload(light->channels[2] + i));
     return IBL_MAX(vleast(least), 0);
+}
+
+static float least_of(const tile_light *light)
+{
+    return least_of_first(light, TILE_POINTS);
 }
 
 /* An octahedral map bends along its axes and its equator, and no polynomial follows a bend. */
@@ -182,18 +201,29 @@ typedef struct texel_sums {
     float sums[4][TILE_POINTS];
 } texel_sums;
 
-/* `t` covers `side` texels, and its light holds what was interpolated into it. */
-static void integrate(walker *w, tile *t, float side, float least, texel_sums *into)
+static int gauss_rule_for(float side)
 {
-    const int rule_index = side > 2 ? 0 : side > 1 ? 1 : 2, per_texel = 2 << rule_index;
+    return side > 2 ? 0 : side > 1 ? 1 : 2;
+}
+
+/* `t` covers `side` texels, and its light holds what was interpolated into it. The first call
+ * covers its texels whole, and so measures their solid angles. */
+static void integrate(walker *w, tile *t, float side, bool is_first, float least, texel_sums *into)
+{
+    const int rule_index = gauss_rule_for(side), per_texel = 2 << rule_index;
     const float part = IBL_MIN(side, 1);
     _Alignas(IBL_ALIGNMENT) float density[TILE_POINTS];
     tile_points points;
     find_normals(w, t, 1.15f, &points, density);
     const size_t stack_mark = w->selector.deferred.count;
     if (t->nodes.count > 0) {
-        const tile_rule rule = {side > SMALLEST_PART ? per_texel : 0, points.radius * part / side,
-                                2};
+        const tile_rule rule = {
+            .order = side > SMALLEST_PART ? per_texel : 0,
+            .span = points.radius * part / side,
+            .factor = QUADRATURE_FACTOR * part,
+            .slack = side == AVERAGED_SIDE ? AVERAGED_SLACK : PART_SLACK,
+            .is_last = side <= SMALLEST_PART,
+        };
         least += least_of(&t->light);
         t->nodes = select_nodes(&w->selector, &points, &rule, t->nodes, least, &t->light);
     }
@@ -208,30 +238,61 @@ static void integrate(walker *w, tile *t, float side, float least, texel_sums *i
             const float area = density[i] * weights[x] * weights[y] * part * part;
             for (int c = 0; c < 3; c++)
                 into->sums[c][texel] += area * t->light.channels[c][i];
-            into->sums[3][texel] += rule_index == 0 ? area : 0;
+            into->sums[3][texel] += is_first ? area : 0;
         }
     for (int i = 0; i < 4 && t->nodes.count > 0; i++) {
         tile child = {
             .start = {t->start[0] + (i & 1 ? side / 2 : 0), t->start[1] + (i & 2 ? side / 2 : 0)},
             .nodes = t->nodes};
         const float scale = IBL_MIN(side / 2, 1);
-        place_points(&child, gauss_places[IBL_MIN(rule_index + 1, 2)], scale, scale);
+        place_points(&child, gauss_places[gauss_rule_for(side / 2)], scale, scale);
         if (child.start[0] < w->size[0] && child.start[1] < w->size[1])
-            integrate(w, &child, side / 2, rule_index == 0 ? least_of(&t->light) : least, into);
+            integrate(w, &child, side / 2, false, is_first ? least_of(&t->light) : least, into);
     }
     w->selector.deferred.count = stack_mark;
 }
 
 static void finish_averaged(walker *w, const tile *parent, tile *t)
 {
-    place_points(t, gauss_places[0], 1, 1);
+    /* Fewer texels, at a face's corner or in a tiny level, get more points each. */
+    const float extent = IBL_MAX(t->extent[0], t->extent[1]);
+    const float side = extent > 2 ? AVERAGED_SIDE : extent;
+    place_points(t, gauss_places[gauss_rule_for(side)], 1, 1);
     interpolate(parent, t);
     texel_sums texels = {.start = {t->start[0], t->start[1]}};
-    integrate(w, t, AVERAGED_SIDE, 0, &texels);
+    integrate(w, t, side, true, 0, &texels);
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < AVERAGED_SIDE * TILE_SIDE; i++)
             t->light.channels[c][i] = texels.sums[c][i] / (texels.sums[3][i] + 1e-30f);
     write_texels(w, t);
+}
+
+/* The first of the QUARTER_SIDE floats of one coordinate that start at `point`. */
+IBL_INLINE float *coordinates_at(const tile_points *points, int axis, int point)
+{
+    return (float *)&points->normals[point / IBL_LANES] + axis * IBL_LANES + point % IBL_LANES;
+}
+
+/* A narrow lobe needs fine nodes only near each point, so a quarter of the tile needs fewer. */
+static void finish_quarter(selector *s, const tile_points *whole, int corner, tile *t)
+{
+    const size_t row_size = QUARTER_SIDE * sizeof(float);
+    tile_points points;
+    tile_light light;
+    points.side = QUARTER_SIDE;
+    for (int i = 0; i < 3; i++)
+        for (int y = 0; y < QUARTER_SIDE; y++) {
+            const int from = corner + y * TILE_SIDE, to = y * QUARTER_SIDE;
+            memcpy(coordinates_at(&points, i, to), coordinates_at(whole, i, from), row_size);
+            memcpy(light.channels[i] + to, t->light.channels[i] + from, row_size);
+        }
+    enclose(&points, 1);
+    (void)select_nodes(s, &points, &(tile_rule){.slack = 1, .is_last = true}, t->nodes,
+                       least_of_first(&light, QUARTER_SIDE * QUARTER_SIDE), &light);
+    for (int i = 0; i < 3; i++)
+        for (int y = 0; y < QUARTER_SIDE; y++)
+            memcpy(t->light.channels[i] + corner + y * TILE_SIDE,
+                   light.channels[i] + y * QUARTER_SIDE, row_size);
 }
 
 static void finish_at_centres(walker *w, const tile *parent, tile *t)
@@ -243,8 +304,11 @@ static void finish_at_centres(walker *w, const tile *parent, tile *t)
     if (t->nodes.count > 0) {
         tile_points points;
         find_normals(w, t, 1, &points, NULL);
-        (void)select_nodes(&w->selector, &points, &(tile_rule){0}, t->nodes, least_of(&t->light),
-                           &t->light);
+        const tile_rule rule = {.slack = 1, .is_last = w->selector.lobe->width > points.radius};
+        t->nodes =
+            select_nodes(&w->selector, &points, &rule, t->nodes, least_of(&t->light), &t->light);
+        for (int i = 0; i < 4 && t->nodes.count > 0; i++)
+            finish_quarter(&w->selector, &points, (i / 2 * TILE_SIDE + i % 2) * QUARTER_SIDE, t);
     }
     write_texels(w, t);
 }
@@ -284,7 +348,8 @@ static void visit(walker *w, const tile *parent, float x, float y, float side)
             const bool creased = is_creased(w, &t);
             tile_points points;
             find_normals(w, &t, creased ? 1.2f : 1.05f, &points, NULL);
-            const tile_rule rule = {4, points.radius, creased ? INFINITY : 1};
+            const tile_rule rule = {4, points.radius, creased ? INFINITY : INTERPOLATION_FACTOR,
+                                    s->lobe->is_averaged ? PART_SLACK : 1, false};
             t.nodes = select_nodes(s, &points, &rule, t.nodes, least_of(&t.light), &t.light);
         }
         for (int i = 0; i < 4; i++)
@@ -311,7 +376,8 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
     if (reserve_entries(s, &s->deferred, 1024) && reserve_entries(s, &s->queue, 1024)) {
         for (uint32_t face = 0; face < ibl_grid_faces(&walk->tree->cells); face++)
             s->deferred.entries[s->deferred.count++] = (quad_entry)walk->tree->roots[face] | 15;
-        const tile darkness = {.extent = {side, side}, .nodes = {0, s->deferred.count, INFINITY}};
+        const tile darkness = {.extent = {side, side},
+                               .nodes = {0, s->deferred.count, INFINITY, 0}};
         visit(&w, &darkness, 0, 0, side);
     }
     ibl_free_quads(context, s->split_cells);
