@@ -3,6 +3,10 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC iblkit_static cmocka m)
 
+if(IBLKIT_SANITIZE OR CMAKE_CROSSCOMPILING)
+  target_compile_definitions(test_support PUBLIC TESTS_RUN_SLOWLY)
+endif()
+
 # iblkit_test(NAME [SOURCES ...] [LIBRARIES ...]) builds the cmocka program test_NAME.c.
 # It finds the command through IBLKIT_COMMAND, and leaves fuzzing seeds in IBLKIT_SEEDS.
 function(iblkit_test name)

@@ -254,13 +254,20 @@ static void integrate(walker *w, tile *t, float side, bool is_first, float least
 
 static void finish_averaged(walker *w, const tile *parent, tile *t)
 {
-    /* Fewer texels, at a face's corner or in a tiny level, get more points each. */
+    /* Few texels, at a face's corner or in a tiny level, get more points each. So do large ones
+     * that bend. */
     const float extent = IBL_MAX(t->extent[0], t->extent[1]);
-    const float side = extent > 2 ? AVERAGED_SIDE : extent;
-    place_points(t, gauss_places[gauss_rule_for(side)], 1, 1);
-    interpolate(parent, t);
+    const bool bends = is_creased(w, t) && ibl_grid_pitch(w->grid) > 0.1;
+    const int side = bends ? 1 : extent > 2 ? AVERAGED_SIDE : (int)extent;
     texel_sums texels = {.start = {t->start[0], t->start[1]}};
-    integrate(w, t, side, true, 0, &texels);
+    for (int y = 0; y < (int)t->extent[1]; y += side)
+        for (int x = 0; x < (int)t->extent[0]; x += side) {
+            tile square = {.start = {t->start[0] + (float)x, t->start[1] + (float)y},
+                           .nodes = t->nodes};
+            place_points(&square, gauss_places[gauss_rule_for((float)side)], 1, 1);
+            interpolate(parent, &square);
+            integrate(w, &square, (float)side, true, 0, &texels);
+        }
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < AVERAGED_SIDE * TILE_SIDE; i++)
             t->light.channels[c][i] = texels.sums[c][i] / (texels.sums[3][i] + 1e-30f);

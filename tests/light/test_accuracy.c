@@ -1,0 +1,179 @@
+/* The accuracy bar, for every lobe, against brute force. */
+#include "support/exact.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+/* Sanitizers and emulators slow the brute force tenfold; those runs check fewer texels. */
+#ifdef TESTS_RUN_SLOWLY
+#define SAMPLES 6
+#else
+#define SAMPLES 100
+#endif
+
+typedef struct level {
+    ibl_lobe lobe;
+    float roughness;
+    uint32_t size;
+    ibl_layout layout;
+    uint32_t border;
+} level;
+
+typedef struct chain {
+    const level *levels;
+    size_t count;
+} chain;
+
+#define CHAIN(levels) ((chain){levels, IBL_COUNT(levels)})
+#define GGX(r, n)                                                                                  \
+    {                                                                                              \
+        IBL_LOBE_GGX, r, .size = (n)                                                               \
+    }
+#define CHARLIE(r, n)                                                                              \
+    {                                                                                              \
+        IBL_LOBE_CHARLIE, r, .size = (n)                                                           \
+    }
+
+/* The narrowest lobe decides how deep the tree is kept, so each lobe is also filtered alone. */
+static const level ggx[] = {GGX(0.134f, 128), GGX(0.293f, 64), GGX(0.5f, 32), GGX(1, 16)};
+static const level charlie[] = {CHARLIE(0.25f, 128), CHARLIE(0.5f, 64), CHARLIE(1, 16)};
+static const level lambert[] = {{IBL_LOBE_LAMBERT, 1, .size = 32}};
+
+static void check_chain(ibl_context *context, const ibl_environment *environment, chain wanted,
+                        size_t samples, const char *name)
+{
+    ibl_level_request requests[16];
+    for (size_t l = 0; l < wanted.count; l++) {
+        const level *next = &wanted.levels[l];
+        ibl_grid grid = ibl_grid_of_size(next->layout ? next->layout : IBL_LAYOUT_CUBE, next->size);
+        grid.border = next->border;
+        requests[l] = (ibl_level_request){next->lobe, next->roughness, grid,
+                                          malloc(ibl_grid_texels(&grid) * 4 * sizeof(float))};
+    }
+    assert_ok(context, ibl_compute_levels(context, environment, requests, wanted.count, NULL));
+    assert_accuracy_bar(context, environment, requests, wanted.count, samples, name);
+    for (size_t l = 0; l < wanted.count; l++)
+        free(requests[l].texels);
+}
+
+static void check_all_lobes(ibl_context *context, ibl_environment *environment, size_t samples,
+                            const char *name)
+{
+    check_chain(context, environment, CHAIN(ggx), samples, name);
+    check_chain(context, environment, CHAIN(charlie), samples, name);
+    check_chain(context, environment, CHAIN(lambert), samples, name);
+    ibl_environment_destroy(context, environment);
+}
+
+static void check_painted(ibl_context *context, test_source source, ibl_grid grid, size_t samples)
+{
+    check_all_lobes(context, painted_environment(context, source, &grid, NULL), samples,
+                    test_source_name(source));
+}
+
+static void real_panoramas(void **state)
+{
+    const fixture *f = *state;
+    glob_t found;
+    require(glob(corpus_path("hdr/*.hdr").text, 0, NULL, &found) == 0, "no panoramas");
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        ibl_environment *environment = NULL;
+        assert_ok(f->context, ibl_environment_open(f->context, path, NULL, &environment));
+        check_all_lobes(f->context, environment, SAMPLES, path);
+    }
+    globfree(&found);
+}
+
+static void suns_lamps_and_windows(void **state)
+{
+    const fixture *f = *state;
+    for (test_source source = 0; source < TEST_SOURCE_COUNT; source++)
+        check_painted(f->context, source, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256), SAMPLES);
+    check_painted(f->context, COLOURED_LAMPS, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 512), SAMPLES);
+}
+
+static void small_odd_and_cube_sources(void **state)
+{
+    const fixture *f = *state;
+    const ibl_grid grids[] = {
+        ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 32), ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 167),
+        ibl_grid_of_size(IBL_LAYOUT_CUBE, 100), ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 200)};
+    for (size_t g = 0; g < IBL_COUNT(grids); g++) {
+        check_painted(f->context, SUN_AT_CUBE_CORNER, grids[g], SAMPLES / 2);
+        check_painted(f->context, NOISE, grids[g], SAMPLES / 2);
+    }
+    check_painted(f->context, NOISE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 1), SAMPLES / 6);
+}
+
+static void check_turned(ibl_context *context, chain wanted, size_t samples)
+{
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128);
+    const test_source sources[] = {SUN_ON_CUBE_EDGE, STARS};
+    for (size_t s = 0; s < IBL_COUNT(sources); s++) {
+        ibl_environment *environment = painted_environment(
+            context, sources[s], &grid, &(ibl_environment_options){.rotation = 37});
+        check_chain(context, environment, wanted, samples, test_source_name(sources[s]));
+        ibl_environment_destroy(context, environment);
+    }
+}
+
+static void narrow_lobes(void **state)
+{
+    const fixture *f = *state;
+    static const level narrow[] = {GGX(0.0964f, 128), CHARLIE(0.15f, 16)};
+    check_turned(f->context, CHAIN(narrow), SAMPLES / 2);
+}
+
+static void lobes_narrower_than_their_texels(void **state)
+{
+    const fixture *f = *state;
+    static const level averaged[] = {
+        {IBL_LOBE_GGX, 0.1524f, 32, .border = 1},
+        {IBL_LOBE_GGX, 0.3f, 5, .layout = IBL_LAYOUT_OCTAHEDRAL},
+        {IBL_LOBE_GGX, 0.3f, 7, .layout = IBL_LAYOUT_PANORAMA},
+        GGX(0.15f, 17),
+        GGX(0.5f, 2),
+        GGX(0.6f, 1),
+    };
+    check_turned(f->context, CHAIN(averaged), SAMPLES / 6);
+}
+
+static void other_layouts_and_odd_sizes(void **state)
+{
+    const fixture *f = *state;
+    static const level others[] = {
+        {IBL_LOBE_GGX, 0.2f, 50, .layout = IBL_LAYOUT_PANORAMA},
+        {IBL_LOBE_GGX, 0.2f, 77, .layout = IBL_LAYOUT_OCTAHEDRAL},
+        {IBL_LOBE_CHARLIE, 0.4f, 32, .layout = IBL_LAYOUT_OCTAHEDRAL},
+        GGX(0.3f, 100),
+        GGX(1, 1),
+    };
+    check_turned(f->context, CHAIN(others), SAMPLES / 2);
+}
+
+static void every_instruction_set(void **state)
+{
+    (void)state;
+    for (ibl_simd simd = IBL_SIMD_BASELINE; simd <= IBL_SIMD_AVX2; simd++) {
+        ibl_context *context = NULL;
+        assert_int_equal(ibl_context_create(&(ibl_context_options){.simd = simd}, &context),
+                         IBL_OK);
+        check_painted(context, STARS, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128), SAMPLES / 2);
+        ibl_context_destroy(context);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(real_panoramas),
+        FIXTURE_TEST(suns_lamps_and_windows),
+        FIXTURE_TEST(small_odd_and_cube_sources),
+        FIXTURE_TEST(narrow_lobes),
+        FIXTURE_TEST(lobes_narrower_than_their_texels),
+        FIXTURE_TEST(other_layouts_and_odd_sizes),
+        cmocka_unit_test(every_instruction_set),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
