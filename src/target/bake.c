@@ -27,6 +27,21 @@ static ibl_status fetch_table(ibl_context *context, const ibl_output *output, ib
     return ibl_encode_table(context, output, bytes);
 }
 
+/* The 24 and 6 texels of a .env's last levels are too few to average to the environment's mean: a
+ * sun would gain or lose up to a third with its direction. They all cover the same solid angle. */
+static void restore_energy(ibl_level *level, const float mean[3], float copy[][4])
+{
+    const size_t count = level->size / sizeof *copy;
+    level->pixels = memcpy(copy, level->pixels, level->size);
+    for (size_t c = 0; c < 3; c++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += copy[i][c];
+        for (size_t i = 0; i < count && sum > 0; i++)
+            copy[i][c] *= (float)(mean[c] * (double)count / sum);
+    }
+}
+
 static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
                               const ibl_planned_file *file, ibl_buffer *bytes)
 {
@@ -41,7 +56,11 @@ static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
         .filament_header = file->target == ibl_target_row_of(IBL_TARGET_FILAMENT) &&
                            file->encoding == IBL_ENCODING_R11G11B10F,
     };
-    const ibl_texture cube = ibl_planned_cube(file);
+    ibl_texture cube = ibl_planned_cube(file);
+    float last_levels[2][24][4];
+    for (uint32_t i = 0; i < 2 && container == IBL_CONTAINER_ENV; i++)
+        restore_energy(&cube.levels[cube.level_count - 1 - i], plan->sh.irradiance[0],
+                       last_levels[i]);
     return ibl_texture_save_to_buffer(context, &cube, &options, bytes);
 }
 
@@ -62,28 +81,11 @@ static ibl_status encode_file(ibl_context *context, const ibl_plan *plan,
     }
 }
 
-/* The 24 or 6 texels of the smallest levels are too few to average to the environment's mean: a sun
- * would gain or lose up to a third with its direction. They all cover the same solid angle. */
-static void restore_energy(const ibl_level_request *level, const float mean[3])
-{
-    const size_t count = ibl_grid_texels(&level->grid);
-    for (size_t c = 0; c < 3; c++) {
-        double sum = 0;
-        for (size_t i = 0; i < count; i++)
-            sum += level->texels[4 * i + c];
-        for (size_t i = 0; i < count && sum > 0; i++)
-            level->texels[4 * i + c] *= (float)(mean[c] * (double)count / sum);
-    }
-}
-
 static ibl_status carry_out(ibl_context *context, const ibl_environment *environment,
                             ibl_plan *plan, ibl_baked *baked)
 {
     IBL_TRY(ibl_compute_levels(context, environment, plan->requests, plan->request_count,
                                &baked->summary));
-    for (size_t i = 0; i < plan->request_count; i++)
-        if (plan->requests[i].grid.width <= 2)
-            restore_energy(&plan->requests[i], baked->summary.mean);
     plan->sh = baked->summary.sh;
     plan->sh_window = plan->options.unwindowed_sh ? 1 : ibl_sh_window(&plan->sh);
 
