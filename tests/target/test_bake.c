@@ -187,11 +187,16 @@ static void wrong_options_are_refused(void **state)
                        IBL_ERROR_ARGUMENT, cases[i].words);
 }
 
-static ibl_status bake_everything(ibl_context *context, void *environment)
+typedef struct small_bake {
+    ibl_environment *source;
+    ibl_bake_options options;
+} small_bake;
+
+static ibl_status bake_and_free(ibl_context *context, void *data)
 {
+    const small_bake *bake = data;
     ibl_baked baked;
-    const ibl_bake_options options = {IBL_TARGET_ALL, .size = IBL_MIN_BAKE_SIZE};
-    const ibl_status status = ibl_bake(context, environment, &options, &baked);
+    const ibl_status status = ibl_bake(context, bake->source, &bake->options, &baked);
     ibl_baked_free(context, &baked);
     return status;
 }
@@ -199,9 +204,10 @@ static ibl_status bake_everything(ibl_context *context, void *environment)
 static void a_bake_survives_any_failed_allocation(void **state)
 {
     fixture *f = *state;
-    ibl_environment *source = panorama_of(f, UNIFORM, 4);
-    sweep_allocation_failures(f, bake_everything, source);
-    ibl_environment_destroy(f->context, source);
+    small_bake bake = {panorama_of(f, UNIFORM, 4), {.size = IBL_MIN_BAKE_SIZE}};
+    for (bake.options.targets = 1; bake.options.targets < IBL_TARGET_ALL; bake.options.targets *= 2)
+        sweep_allocation_failures(f, bake_and_free, &bake);
+    ibl_environment_destroy(f->context, bake.source);
 }
 
 int main(void)
