@@ -27,6 +27,7 @@ iblkit_sources(iblkit_scene
   basis/uastc.c
   bounds.c
   builder.c
+  bulk_read.c
   data_uri.c
   deform.c
   environment.c

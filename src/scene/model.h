@@ -31,6 +31,10 @@ static inline float *ibl_skin_from_world(const ibl_skin *skin)
 
 void ibl_scene_free_arena(ibl_context *context, ibl_scene_store *store);
 
+/* The first `size` bytes of `input`, in the scene's memory. */
+ibl_status ibl_scene_bulk_read(ibl_scene_builder *builder, const ibl_input *input, size_t size,
+                               const uint8_t **bytes);
+
 /* Gives the builder an empty scene, for ibl_scene_destroy to free. */
 ibl_status ibl_scene_begin(ibl_scene_builder *builder);
 

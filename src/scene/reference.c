@@ -90,11 +90,10 @@ static ibl_status read_once(ibl_scene_builder *builder, const ibl_input *input,
             size = (size_t)input->size; /* so that there is no third time */
             break;
         }
-    uint8_t *bytes = ibl_scene_alloc_raw(builder, size, 1);
-    const ibl_scene_file read = {*bucket, facts->st_dev, facts->st_ino, {bytes, size}, NULL};
-    if (!bytes || !(*file = ibl_scene_copy(builder, &read, sizeof read)))
+    ibl_scene_file read = {*bucket, facts->st_dev, facts->st_ino, {NULL, size}, NULL};
+    IBL_TRY(ibl_scene_bulk_read(builder, input, size, &read.bytes.data));
+    if (!(*file = ibl_scene_copy(builder, &read, sizeof read)))
         return IBL_ERROR_MEMORY;
-    IBL_TRY(ibl_input_read(builder->context, input, 0, size, bytes));
     *bucket = *file;
     return IBL_OK;
 }

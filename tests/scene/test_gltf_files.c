@@ -82,6 +82,20 @@ static void a_file_named_twice_is_stored_once(void **state)
     assert_int_equal(file->scene->image_count, 1);
 }
 
+static void a_large_buffer_is_read_to_its_end(void **state)
+{
+    gltf_file *file = *state;
+    const size_t offset = (5 << 20) - 16, size = offset + file->binary_size;
+    uint8_t *bytes = calloc(size, 1);
+    memcpy(bytes + offset, file->binary, file->binary_size);
+    write_file(scratch_path(file->f, "large.bin").text, bytes, size);
+    free(bytes);
+    set(file, "buffers/0/byteLength", "%zu", size);
+    set(file, "bufferViews/0/byteOffset", "%zu", offset);
+    assert_ok(file->context, open_with_buffer(file, "../large.bin"));
+    assert_floats(geometry_of(file, 0)->positions, 0, 0, 0, 1, 0, 0, 0, 1, 0);
+}
+
 static void data_uris_of_every_length_decode(void **state)
 {
     gltf_file *file = *state;
@@ -253,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GLTF_TEST(uris_may_be_encoded_unicode_or_written_for_windows),
         GLTF_TEST(a_file_named_twice_is_stored_once),
+        GLTF_TEST(a_large_buffer_is_read_to_its_end),
         GLTF_TEST(data_uris_of_every_length_decode),
         GLTF_TEST(text_as_windows_saves_it_loads_or_names_the_cause),
         GLTF_TEST(missing_and_short_files_are_named),

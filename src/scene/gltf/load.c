@@ -177,9 +177,10 @@ static ibl_status load_gltf(ibl_scene_builder *builder)
     if (ibl_json_present(&builder->json))
         return load_document(builder, builder->json, binary);
 
-    ibl_input *input = builder->input;
-    IBL_TRY(ibl_input_load(context, input));
-    IBL_TRY(split_glb(context, (ibl_span){input->bytes, (size_t)input->size}, &text, &binary));
+    ibl_span file = {builder->input->bytes, (size_t)builder->input->size};
+    if (!file.data)
+        IBL_TRY(ibl_scene_bulk_read(builder, builder->input, file.size, &file.data));
+    IBL_TRY(split_glb(context, file, &text, &binary));
     ibl_json_document document;
     ibl_json root;
     IBL_TRY(ibl_json_parse(context, text.data, text.size, &document, &root));
