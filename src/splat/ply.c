@@ -105,8 +105,8 @@ static ibl_status load_vertices(ibl_scene_builder *builder, const ibl_ply *ply)
 static bool recognizes(const ibl_scene_builder *builder)
 {
     const size_t start = memcmp(builder->head, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return memcmp(builder->head + start, "ply\n", 4) == 0 ||
-           memcmp(builder->head + start, "ply\r", 4) == 0;
+    const uint8_t *head = builder->head + start;
+    return memcmp(head, "ply", 3) == 0 && head[3] && strchr(" \t\r\n", head[3]);
 }
 
 static ibl_status load(ibl_scene_builder *builder)

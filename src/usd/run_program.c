@@ -111,9 +111,10 @@ static ibl_status finish(ibl_context *context, pid_t child, ibl_status status)
     }
     IBL_TRY(status);
     if (WIFSIGNALED(ending) && WTERMSIG(ending) != SIGKILL)
-        return ibl_fail(context, IBL_ERROR_MALFORMED,
-                        "OpenUSD crashed on this file (signal %d); it is probably damaged",
-                        WTERMSIG(ending));
+        return ibl_fail(
+            context, IBL_ERROR_MALFORMED,
+            "OpenUSD crashed on this file (signal %d): it is damaged, or too large for the memory",
+            WTERMSIG(ending));
     if (WIFEXITED(ending) && WEXITSTATUS(ending) == IBL_USD_EXIT_OUT_OF_MEMORY)
         return ibl_fail(
             context, IBL_ERROR_LIMIT,

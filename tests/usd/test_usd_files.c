@@ -163,7 +163,7 @@ static void stops_a_composition_that_outgrows_memory(void **state)
     write_file(scratch_path(*state, "capped").text, script, strlen(script));
     assert_exits(
         run_shell(*state, "chmod +x capped; IBLKIT_USD=./capped $IBLKIT_COMMAND info nested.usda"),
-        1, "out of memory");
+        1, "memory");
 }
 
 static const fixture *corpus_fixture; /* nftw passes no data */

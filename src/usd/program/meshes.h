@@ -13,6 +13,11 @@ struct WrittenMesh {
     Animated weights;
 };
 
+// Stands for the material bindings and primvars that a prim has or inherits. Copies of a prim are
+// alike if their looks are the same, unless that is ownLook.
+using Look = size_t;
+constexpr Look ownLook = 0, plainLook = 1;
+
 class Meshes
 {
   public:
@@ -21,7 +26,32 @@ class Meshes
     {
     }
 
-    const WrittenMesh &write(const UsdPrim &prim)
+    Look lookAt(const UsdPrim &prim, Look inherited)
+    {
+        if (inherited == ownLook || prim.IsA<UsdSkelRoot>())
+            return ownLook;
+        const auto [entry, isNew] =
+            looks.emplace(std::pair(inherited, sharedPath(prim)), inherited);
+        for (const TfToken &name : isNew ? prim.GetAuthoredPropertyNames() : TfTokenVector()) {
+            if (TfStringStartsWith(name, "material:binding:collection"))
+                return entry->second = ownLook;
+            if (TfStringStartsWith(name, "material:") || TfStringStartsWith(name, "primvars:"))
+                entry->second = plainLook + looks.size();
+        }
+        return entry->second;
+    }
+
+    // Resolving bindings and primvars is most of the time that an instance would take.
+    const WrittenMesh &write(const UsdPrim &prim, Look look)
+    {
+        if (look == ownLook || !prim.IsInstanceProxy())
+            return resolveAndWrite(prim);
+        const WrittenMesh *&known = resolved[{look, sharedPath(prim)}];
+        return *(known = known ? known : &resolveAndWrite(prim));
+    }
+
+  private:
+    const WrittenMesh &resolveAndWrite(const UsdPrim &prim)
     {
         const auto primvars = UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance();
         const auto subsets = UsdShadeMaterialBindingAPI(prim).GetMaterialBindSubsets();
@@ -52,7 +82,6 @@ class Meshes
         return mesh;
     }
 
-  private:
     // Renderers' settings also come as primvars, in namespaces of their own.
     static bool isDrawn(const UsdGeomPrimvar &primvar)
     {
@@ -96,6 +125,8 @@ class Meshes
     Shading &shading;
     Deformers &deformers;
     std::map<std::pair<SdfPathVector, ObjectIds>, WrittenMesh> written;
+    std::map<std::pair<Look, SdfPath>, Look> looks;
+    std::map<std::pair<Look, SdfPath>, const WrittenMesh *> resolved;
 };
 
 #endif

@@ -36,6 +36,7 @@ class Walker
         bool visible = true;
         TfToken purpose = {};
         int depth = 0;
+        Look look = plainLook;
 
         bool isDrawn() const
         {
@@ -84,6 +85,7 @@ class Walker
         if (++place.depth > deepestNesting)
             throw std::runtime_error("prims nest over 1000 deep, or an instancer instances itself");
         const Animated visibility = inherit(UsdGeomImageable(prim), place);
+        place.look = meshes.lookAt(prim, place.look);
         if (const UsdSkelRoot root{prim})
             deformers.enterRoot(root);
         place.parent = writeNode(prim, place, visibility);
@@ -135,7 +137,7 @@ class Walker
         const UsdGeomXformable xformable(prim);
         const bool isMesh = place.isDrawn() && prim.IsA<UsdGeomGprim>();
         const bool isLight = place.isDrawn() && !isMesh && prim.HasAPI<UsdLuxLightAPI>();
-        const WrittenMesh mesh = isMesh ? meshes.write(prim) : WrittenMesh();
+        const WrittenMesh mesh = isMesh ? meshes.write(prim, place.look) : WrittenMesh();
         const ObjectId image = isLight ? writeLightImage(prim) : noObject;
 
         const ObjectId node = out.begin(IBL_USD_NODE, prim.GetPath().GetString());
