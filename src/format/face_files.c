@@ -111,10 +111,15 @@ static bool try_name(search *s, const char *name)
     return any;
 }
 
+bool ibl_is_face_name(const char *name)
+{
+    return try_name(&(search){0}, name);
+}
+
 static ibl_status add_name(void *data, const char *name)
 {
     search *s = data;
-    if (name[0] == '.' || !try_name(&(search){0}, name))
+    if (name[0] == '.' || !ibl_is_face_name(name))
         return IBL_OK;
     char **names = ibl_grow(s->context, s->names, &s->capacity, s->count + 1, sizeof *names);
     if (!names)
@@ -171,7 +176,7 @@ ibl_status ibl_find_faces(ibl_context *context, const char *path, ibl_face_paths
 {
     *faces = (ibl_face_paths){0};
     const char *name = ibl_path_status(path).kind == IBL_PATH_FOLDER ? NULL : ibl_path_name(path);
-    if (name && !try_name(&(search){0}, name))
+    if (name && !ibl_is_face_name(name))
         return no_faces(context);
     char *folder =
         ibl_print_path(context, "%.*s", (int)(name ? (size_t)(name - path) : strlen(path)), path);

@@ -17,4 +17,7 @@ ibl_status ibl_find_faces(ibl_context *context, const char *path, ibl_face_paths
 
 void ibl_face_paths_free(ibl_context *context, ibl_face_paths *faces);
 
+/* Whether a file name has one of the words for a face in it. */
+bool ibl_is_face_name(const char *name);
+
 #endif
