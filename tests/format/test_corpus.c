@@ -3,7 +3,6 @@
 #include "support/textures.h"
 
 #include <glob.h>
-#include <stdio.h>
 
 static ibl_summary summary_of(ibl_context *context, const char *name)
 {
@@ -94,6 +93,35 @@ static void babylons_table_decodes_to_its_known_values(void **state)
     ibl_texture_free(context, &table.texture);
 }
 
+/* The sums are from a separate decoder, written from the format's description. */
+static void radiance_from_other_writers_has_the_right_pixels(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const struct {
+        const char *name;
+        double weighted_sum;
+    } files[] = {
+        {"hdr/writers/old-rle.hdr", 12109399.5},
+        {"hdr/writers/photoshop_8x8.hdr", 21480},
+        {"hdr/writers/radiance_mesh_cyl.hdr", 73611.02246},
+        {"hdr/writers/radiance_pinterp.hdr", 15450445.25}, /*XYZ*/
+        {"hdr/writers/rgbr4x4.hdr", 838.1541748},
+        {"hdr/writers/scale.hdr", 4.470917229e+41},
+    };
+    for (size_t n = 0; n < IBL_COUNT(files); n++) {
+        ibl_stored stored;
+        assert_ok(context,
+                  ibl_stored_open(context, corpus_path(files[n].name).text, NULL, &stored));
+        double sum = 0;
+        for (size_t i = 0; i < level_texel_count(&stored.texture.levels[0]); i++)
+            for (int c = 0; c < 3; c++)
+                sum +=
+                    (double)(i % 97 + 1) * (c + 1) * level_texel(&stored.texture.levels[0], i)[c];
+        assert_near(sum / files[n].weighted_sum, 1, 1e-8);
+        ibl_texture_free(context, &stored.texture);
+    }
+}
+
 static void values_that_are_no_light_are_counted(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -114,6 +142,7 @@ int main(void)
         FIXTURE_TEST(cmgens_cube_agrees_with_its_panorama),
         FIXTURE_TEST(stored_harmonics_match_the_stored_texels),
         FIXTURE_TEST(babylons_table_decodes_to_its_known_values),
+        FIXTURE_TEST(radiance_from_other_writers_has_the_right_pixels),
         FIXTURE_TEST(values_that_are_no_light_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
