@@ -161,7 +161,8 @@ static void leaves_out_splats_that_are_not_finite(void **state)
 static void reads_discs_and_plain_opacities(void **state)
 {
     const fixture *f = *state;
-    char text[1024] = "ply \nformat ascii 1.0\ncomment postshot.anti_aliasing=1\nelement vertex 2\n";
+    char text[1024] =
+        "ply \nformat ascii 1.0\ncomment postshot.anti_aliasing=1\nelement vertex 2\n";
     static const char *const names[] = {"x",       "y",       "z",     "f_dc_0", "f_dc_1", "f_dc_2",
                                         "scale_0", "scale_1", "rot_0", "rot_1",  "rot_2",  "rot_3"};
     size_t size = strlen(text);

@@ -5,7 +5,8 @@
 #include "iblkit/scene.h"
 #include "support/support.h"
 
-/* In the text of a stage, ' stands for ", and a space before } for the line break that USD needs. */
+/* In the text of a stage, ' stands for ", and a space before } for the line break that USD needs.
+ */
 #define METRES "#usda 1.0\n(metersPerUnit = 1; timeCodesPerSecond = 10)\n"
 #define SQUARE /* the attributes of a unit square at the origin, facing +Z */                      \
     "point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]\n"                            \

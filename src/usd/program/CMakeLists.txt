@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(iblkit-usd LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # OpenUSD's own package file demands the libraries of its viewer, which we do not use.
