@@ -57,6 +57,7 @@ static void read_descriptor(ibl_span bytes, ibl_ktx2 *ktx)
     ibl_ktx2_descriptor descriptor;
     ibl_read_into(&reader, &descriptor, sizeof descriptor);
     ktx->color_model = descriptor.color_model;
+    ktx->primaries = descriptor.primaries;
     ktx->is_srgb = descriptor.transfer == IBL_KTX2_TRANSFER_SRGB;
     for (size_t used = sizeof descriptor - sizeof descriptor.total_size;
          used < descriptor.block_size && ibl_reader_left(&reader) >= sizeof(ibl_ktx2_sample);
@@ -143,12 +144,28 @@ static ibl_status inflate_level(ibl_context *context, const ibl_image *image, ui
                                ktx.faces * (size_t)ibl_image_face_bytes(image, level));
 }
 
+/* Either would be silently wrong if taken for Rec. 709 RGB. */
+static ibl_status check_colour(ibl_context *context, const ibl_ktx2 *ktx)
+{
+    static const char *const other_primaries[] = {
+        [4] = "Rec. 2020", [5] = "CIE XYZ",     [6] = "ACES",
+        [7] = "ACEScc",    [10] = "Display P3", [11] = "Adobe RGB"};
+    if (ktx->primaries < IBL_COUNT(other_primaries) && other_primaries[ktx->primaries])
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "%s primaries are not supported in KTX2",
+                        other_primaries[ktx->primaries]);
+    const ibl_span swizzle = ibl_ktx_value(ktx->key_values, "KTXswizzle");
+    if (swizzle.data && !ibl_starts_with(swizzle, "rgb", 3))
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "swizzled channels are not supported");
+    return IBL_OK;
+}
+
 ibl_status ibl_read_ktx2(ibl_context *context, ibl_image *image)
 {
     ibl_ktx2 ktx;
     IBL_TRY(ibl_ktx2_parse(context, ibl_image_bytes(image), &ktx));
     IBL_TRY(ibl_check_one_layer(context, ktx.depth, ktx.layers));
     IBL_TRY(ibl_format_of_code(context, &ibl_ktx2_formats, ktx.vk_format, &image->format));
+    IBL_TRY(check_colour(context, &ktx));
     if (image->format.kind == IBL_TEXEL_UNORM8 || image->format.kind == IBL_TEXEL_UNORM16)
         image->format.srgb |= ktx.is_srgb;
     IBL_TRY(ibl_image_set_shape(context, image, ktx.width, ktx.height, ktx.faces, ktx.level_count));

@@ -20,7 +20,7 @@ typedef struct ibl_ktx2_level {
 typedef struct ibl_ktx2 {
     uint32_t vk_format, width, height, depth, layers, faces, level_count, supercompression;
     /* From the data format descriptor. */
-    uint8_t color_model;
+    uint8_t color_model, primaries;
     bool is_srgb;
     uint32_t sample_count;
     uint8_t channel_ids[2]; /* of the first two samples */

@@ -117,22 +117,13 @@ static ibl_status check_not_input(const output *out, const char *input)
     return IBL_OK;
 }
 
-static bool may_be_face(ibl_context *context, const char *path)
-{
-    ibl_face_paths faces;
-    const ibl_status status = ibl_find_faces(context, path, &faces);
-    ibl_face_paths_free(context, &faces);
-    return status == IBL_OK || status == IBL_ERROR_MEMORY;
-}
-
 /* Finding an input's faces lists its folder, which a batch must not do for each pair of files. */
 static ibl_status protect_inputs(const output *out, ibl_inputs inputs)
 {
     bool any_older = false, any_face = false;
     for (const entry *e = out->entries; inputs.count && e < out->entries + out->count; e++) {
         any_older |= e->older.kind == IBL_PATH_FILE;
-        any_face =
-            any_face || (e->older.kind == IBL_PATH_FILE && may_be_face(out->context, e->path));
+        any_face |= e->older.kind == IBL_PATH_FILE && ibl_is_face_name(ibl_path_name(e->path));
     }
     for (size_t i = 0; any_older && i < inputs.count; i++) {
         if (!inputs.paths[i])

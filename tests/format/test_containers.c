@@ -15,7 +15,7 @@ static ibl_buffer saved(ibl_context *context, const ibl_texture *texture, ibl_sa
     assert_ok(context, ibl_texture_save_to_buffer(context, texture, &options, &file));
     save_seed(options.container == IBL_CONTAINER_KTX2 ? "ktx"
                                                       : ibl_container_name(options.container),
-              file.data, IBL_MIN(file.size, 8192));
+              file.data, file.size);
     return file;
 }
 

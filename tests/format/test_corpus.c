@@ -104,7 +104,7 @@ static void radiance_from_other_writers_has_the_right_pixels(void **state)
         {"hdr/writers/old-rle.hdr", 12109399.5},
         {"hdr/writers/photoshop_8x8.hdr", 21480},
         {"hdr/writers/radiance_mesh_cyl.hdr", 73611.02246},
-        {"hdr/writers/radiance_pinterp.hdr", 15450445.25}, /*XYZ*/
+        {"hdr/writers/radiance_pinterp.hdr", 15450445.25},
         {"hdr/writers/rgbr4x4.hdr", 838.1541748},
         {"hdr/writers/scale.hdr", 4.470917229e+41},
     };

@@ -163,6 +163,14 @@ static void dds_texel_formats(void **state)
                      cases[i].t);
 }
 
+/* Adds a block at the end, and its offset and size at `field`. */
+static sample with_block(sample s, size_t field, const void *block, uint32_t size)
+{
+    s = with_word(with_word(s, field, (uint32_t)s.size), field + 4, size);
+    add_bytes(&s, block, size);
+    return s;
+}
+
 static sample env(const char *json)
 {
     sample s = {IBL_ENV_MAGIC, 8};
@@ -196,6 +204,9 @@ static void refusals_name_their_cause(void **state)
         {with_word(k2, 44, 2), IBL_ERROR_MALFORMED, "zstd"},
         {with_word(k2, 84, UINT32_MAX), IBL_ERROR_MALFORMED, "truncated"},
         {with_word(with_word(k2, 20, 8192), 24, 8192), IBL_ERROR_MALFORMED, "wrong size"},
+        {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x010401}, 28), IBL_ERROR_UNSUPPORTED,
+         "Rec. 2020"},
+        {with_block(k2, 56, "\x10\0\0\0KTXswizzle\0bgra", 20), IBL_ERROR_UNSUPPORTED, "swizzled"},
         {ktx1(0, 0, 0x9274, RGBA16F), IBL_ERROR_UNSUPPORTED, "ETC2"},
         {ktx1(0, 0, 0x83f1, RGBA16F), IBL_ERROR_UNSUPPORTED, "DXT"},
         {with_word(k1, 12, 0x01020304), IBL_ERROR_UNSUPPORTED, "big-endian"},

@@ -1,12 +1,14 @@
 #include "fuzz/fuzz.h"
 
-#include <math.h>
+#include "format/row_pass.h"
+#include "sphere/environment.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define LARGEST_BLOCK ((size_t)64 << 20)
-#define LARGEST_SUMMARIZED 256 /* a few bytes can describe an image that takes seconds */
+#define MOST_PIXELS_READ 100000 /* a few bytes can describe an image that takes seconds */
 
 static void *allocate(void *user, size_t size)
 {
@@ -38,14 +40,18 @@ void fuzz_check_status(const ibl_context *context, ibl_status status)
     abort();
 }
 
-static ibl_status summarize(ibl_context *context, const ibl_environment *environment)
+static void ignore_band(void *data, const ibl_band *band)
 {
-    ibl_summary summary;
-    const ibl_status status = ibl_environment_summarize(context, environment, &summary);
-    for (int c = 0; status == IBL_OK && c < 3; c++)
-        if (!isfinite(summary.max[c]) || !(summary.min[c] >= 0))
-            abort();
-    return status;
+    (void)data;
+    (void)band;
+}
+
+static ibl_status read_rows(ibl_context *context, const ibl_environment *environment)
+{
+    ibl_rows *rows = environment->rows;
+    if ((uint64_t)rows->width * rows->height > MOST_PIXELS_READ)
+        return IBL_OK;
+    return ibl_visit_rows(context, rows, 0, rows->height, ignore_band, NULL);
 }
 
 int fuzz_image_file(const uint8_t *data, size_t size, const char *magic)
@@ -65,9 +71,8 @@ int fuzz_image_file(const uint8_t *data, size_t size, const char *magic)
     ibl_environment *environment = NULL;
     fuzz_check_status(context,
                       ibl_environment_from_bytes(context, data, size, &options, &environment));
-    if (environment && stored.facts.width <= LARGEST_SUMMARIZED &&
-        stored.facts.height <= LARGEST_SUMMARIZED)
-        fuzz_check_status(context, summarize(context, environment));
+    if (environment)
+        fuzz_check_status(context, read_rows(context, environment));
     ibl_environment_destroy(context, environment);
     ibl_context_destroy(context);
     return 0;
