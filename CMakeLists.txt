@@ -23,7 +23,9 @@ include(cmake/compiler.cmake)
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
 
-add_custom_target(commands) # what plain `make` builds; each program adds itself
+# What plain `make` builds. Each program and library adds itself.
+add_custom_target(commands)
+add_custom_target(libraries)
 iblkit_add_library(iblkit)
 find_package(Threads REQUIRED)
 iblkit_link(iblkit Threads::Threads m)
@@ -46,3 +48,7 @@ foreach(part IN LISTS parts)
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT EMSCRIPTEN)
+  include(cmake/install.cmake)
+endif()

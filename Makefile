@@ -5,7 +5,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 .PHONY: all configure everything test clean
 
 all: configure
-	cmake --build $(BUILD) --target commands iblkit
+	cmake --build $(BUILD) --target commands libraries
 
 configure:
 	@scripts/install-packages build

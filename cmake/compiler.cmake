@@ -16,6 +16,9 @@ add_compile_options(
   -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
   -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O3) # in a host project that chose nothing
+endif()
 if(IBLKIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -6,13 +6,24 @@ function(iblkit_add_library name)
   target_compile_definitions(${name}_objects PRIVATE IBL_VERSION_TEXT="${PROJECT_VERSION}")
   add_library(${name}_static STATIC $<TARGET_OBJECTS:${name}_objects>)
   add_library(${name} SHARED $<TARGET_OBJECTS:${name}_objects>)
+  add_dependencies(libraries ${name} ${name}_static)
   string(REPLACE "_" "-" file_name ${name})
   foreach(target ${name} ${name}_static)
     target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name})
   endforeach()
+  string(REPLACE "iblkit_" "" export_name ${name})
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION}
-                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+                        SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME ${export_name})
+  add_library(iblkit::${export_name} ALIAS ${name})
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Hidden visibility still leaves the templates of the C++ library exported.
+    target_link_options(${name} PRIVATE
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  endif()
+  if(NOT IBLKIT_CORE_ONLY)
+    set_property(TARGET ${name} PROPERTY IBLKIT_LINK_FLAGS -lstdc++)
+  endif()
 endfunction()
 
 # Adds sources of the current folder. A file named *_kernel.c is also compiled for each wide
@@ -36,9 +47,22 @@ function(iblkit_sources name)
   endforeach()
 endfunction()
 
+# Links libraries, and notes them for static linking through pkg-config.
 function(iblkit_link name)
   foreach(target ${name}_objects ${name}_static ${name})
     target_link_libraries(${target} PRIVATE ${ARGN})
+  endforeach()
+  foreach(library IN LISTS ARGN)
+    if(library MATCHES "^PkgConfig::(.*)")
+      set(flags ${${CMAKE_MATCH_1}_LDFLAGS})
+    elseif(library STREQUAL "Threads::Threads")
+      set(flags -pthread)
+    else()
+      # A bare name, a package's target or a path.
+      string(REGEX REPLACE "^(.*::|.*/lib)([^.]*).*" "\\2" bare ${library})
+      set(flags -l${bare})
+    endif()
+    set_property(TARGET ${name} APPEND PROPERTY IBLKIT_LINK_FLAGS ${flags})
   endforeach()
 endfunction()
 
