@@ -7,6 +7,10 @@
 #include <new>
 #include <simdjson.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace dom = simdjson::dom;
 
 struct ibl_json_parser {
@@ -52,18 +56,41 @@ size_t convert(ibl_json_handle array, Number *numbers, Test fits)
     return count;
 }
 
+// Faulting in small pages one by one takes twice as long as the parsing.
+void prefer_huge_pages([[maybe_unused]] void *block, [[maybe_unused]] size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = size_t{2} << 20;
+    if (std::align(huge_page, huge_page, block, size))
+        (void)madvise(block, size / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+simdjson::simdjson_result<dom::element> parse(const void *text, size_t size,
+                                              dom::document &document)
+{
+    dom::parser parser;
+    SIMDJSON_TRY(parser.allocate(size));
+    SIMDJSON_TRY(document.allocate(size));
+    simdjson::padded_string padded(size);
+    if (!padded.data())
+        return simdjson::MEMALLOC;
+    prefer_huge_pages(padded.data(), size);
+    prefer_huge_pages(parser.implementation->structural_indexes.get(), size * sizeof(uint32_t));
+    prefer_huge_pages(document.tape.get(), size * sizeof(uint64_t));
+    std::memcpy(padded.data(), text, size);
+    return parser.parse_into_document(document, padded);
+}
+
 } // namespace
 
 ibl_status ibl_json_parser_run(const void *text, size_t size, ibl_json_parser **parser,
                                ibl_json_handle *root, const char **cause)
 {
     std::unique_ptr<ibl_json_parser> made(new (std::nothrow) ibl_json_parser);
-    dom::parser scratch;
     dom::element element;
     const simdjson::error_code error =
-        made ? scratch.parse_into_document(made->document, static_cast<const uint8_t *>(text), size)
-                   .get(element)
-             : simdjson::MEMALLOC;
+        made ? parse(text, size, made->document).get(element) : simdjson::MEMALLOC;
     *cause = simdjson::error_message(error);
     if (error == simdjson::MEMALLOC)
         return IBL_ERROR_MEMORY;
