@@ -159,10 +159,11 @@ static float4 shade_blinn_phong(const ibl_direct *direct, const ibl_surface *sur
     const phong_light light = gather_phong_light(direct, surface);
     const float4 lit = light.diffuse * encode(load3(material->base_color)) +
                        light.ambient * encode(load3(material->ambient_color));
-    const float4 texel = encode(surface->base_texel), emission = encode(surface->emission);
+    const float4 texel = encode(surface->base_texel) * encode(surface->ambient);
+    const float4 emission = encode(surface->emission);
     const float4 added = material->emissive_is_added ? emission : splat4(0);
     const float4 glow = emission - added;
-    float4 color = min4(lit * texel + glow, max4(texel, glow)) * encode(surface->ambient) + added +
+    float4 color = min4(lit * texel + glow, max4(texel, glow)) + added +
                    light.specular * encode(surface->specular_color) +
                    encode(phong_reflection(direct, surface));
     if (material->maps[IBL_MAP_LIGHTMAP])

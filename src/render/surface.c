@@ -71,7 +71,7 @@ static float4 read_base_texel(const site *s)
     return clamp4(texel, 0, INFINITY);
 }
 
-/* Babylon's standard material tints its emission by the diffuse texture. */
+/* Babylon's standard material tints its emission by the diffuse and ambient textures. */
 static float4 read_emission(const site *s)
 {
     const ibl_material *material = s->shape->material;
@@ -81,7 +81,7 @@ static float4 read_emission(const site *s)
     const float4 emission = factor * read_color(s, IBL_MAP_EMISSIVE);
     const bool is_tinted =
         material->shading == IBL_SHADING_BLINN_PHONG && !material->emissive_is_added;
-    return is_tinted ? emission * read_base_texel(s) : emission;
+    return is_tinted ? emission * read_base_texel(s) * read_color(s, IBL_MAP_AMBIENT) : emission;
 }
 
 float ibl_alpha_at(const ibl_world *world, const ibl_hit *hit)

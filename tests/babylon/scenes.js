@@ -66,7 +66,7 @@ function standardMaterials(scene) {
     withVertices(bumped({}), 'tangent', () => [0, 1, 0, -1]),
     mapped({}, { ...glowing, linkEmissiveWithDiffuse: true }),
     mapped({}, { ...glowing, useEmissiveAsIllumination: true }),
-    mapped({}, { emissiveColor: color(1, 0.6, 1), disableLighting: true }),
+    mapped({}, { emissiveColor: color(1, 0.6, 1), disableLighting: true, ambientTexture: texture('grey.png') }),
     withSecondUVs(mapped({}, lightmap)),
     withSecondUVs(mapped({}, { ...lightmap, useLightmapAsShadowmap: true })),
     card({ material: standard({ diffuseTexture: texture('holes.png', { hasAlpha: true }) }) }),

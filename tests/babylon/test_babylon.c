@@ -213,8 +213,8 @@ static void delay_loaded_files_give_the_same_mesh(void **state)
     const char *const documents[] = {
         "{'meshes':[{" TRIANGLE "}]}", BINARY_MESH("a.babylonbinarymeshdata", "3"),
         "{'meshes':[{'delayLoadingFile':'a.babylonmeshdata'}]}",
-        "{'meshes':[{'geometryId':'g'}],"
-        "'geometries':{'vertexData':[{'id':'g','delayLoadingFile':'a.babylonmeshdata'}]}}"};
+        ("{'meshes':[{'geometryId':'g'}],"
+         "'geometries':{'vertexData':[{'id':'g','delayLoadingFile':'a.babylonmeshdata'}]}}")};
     for (size_t i = 0; i < IBL_COUNT(documents); i++) {
         ibl_scene *scene = open_text(f, documents[i]);
         assert_int_equal(scene->triangle_count, 1);
