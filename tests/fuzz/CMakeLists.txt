@@ -2,7 +2,7 @@ if(IBLKIT_CORE_ONLY)
   return()
 endif()
 
-add_library(fuzz_support OBJECT fuzz.c)
+add_library(fuzz_support OBJECT fuzz.c json_mutation.c)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src
                                                ${PROJECT_SOURCE_DIR}/include)
 add_custom_target(fuzzers)

@@ -5,6 +5,12 @@
 #include "iblkit/iblkit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+/* Changes one number of the JSON before `text_end`, which is not 0, and returns the new size. */
+size_t fuzz_replace_number(uint8_t *data, size_t size, size_t most, size_t text_end,
+                           unsigned *seed);
 
 /* A context with one thread, in which allocations over 64 MiB fail as they would on a small
  * machine. */

@@ -2,13 +2,9 @@
 #include "fuzz/fuzz.h"
 #include "scene/exercise.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #define GLB_HEAD 20 /* the header, and that of the JSON chunk */
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
 /* Where a GLB's binary chunk has its header, or else `size`. */
 static size_t find_text_end(const uint8_t *data, size_t size)
@@ -18,34 +14,13 @@ static size_t find_text_end(const uint8_t *data, size_t size)
     return type ? (size_t)(type - data) - 4 : size;
 }
 
-static size_t replace_number(uint8_t *data, size_t size, size_t most, size_t text_end,
-                             unsigned *seed)
-{
-    static const char *const numbers[] = {
-        "0",    "1",    "2",    "3",    "4",    "5",    "6",     "7",    "8",     "12",        "16",
-        "5120", "5121", "5122", "5123", "5125", "5126", "65536", "3e38", "1e-40", "4294967295"};
-    size_t start = (size_t)rand_r(seed) % text_end;
-    while (start < text_end && !(start && isdigit(data[start]) && strchr(":[, ", data[start - 1])))
-        start++;
-    size_t end = start;
-    while (end < text_end && (isdigit(data[end]) || data[end] == '.'))
-        end++;
-    const char *number = numbers[(size_t)rand_r(seed) % (sizeof numbers / sizeof *numbers)];
-    const size_t length = strlen(number);
-    if (start == end || size + length > most)
-        return LLVMFuzzerMutate(data, size, most);
-    memmove(data + start + length, data + end, size - end);
-    (void)ibl_put_bytes(data + start, number, length);
-    return size + length - (end - start);
-}
-
 /* Most changes to text only break the JSON, so two in three change a number or the binary data. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
     const size_t text_end = find_text_end(data, size), binary = text_end + 8;
     const int choice = rand_r(&seed) % 3;
     if (choice == 0 && size)
-        return replace_number(data, size, most, text_end, &seed);
+        return fuzz_replace_number(data, size, most, text_end, &seed);
     if (choice == 2 || binary >= size)
         return LLVMFuzzerMutate(data, size, most);
     (void)LLVMFuzzerMutate(data + binary, size - binary, size - binary);
