@@ -31,7 +31,7 @@ const cli_command convert_command = {
                  "studio.hdr -o faces/studio.png --to six-files"},
     .min_operands = 1,
     .max_operands = 1,
-    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_THREAD_OPTIONS,
+    .shared_options = CLI_ENVIRONMENT_OPTIONS | CLI_DEVICE_OPTION | CLI_THREAD_OPTIONS,
     .options = options,
     .settings_size = sizeof(settings),
     .run = run,

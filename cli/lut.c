@@ -32,7 +32,7 @@ const cli_command lut_command = {
     .description = "Integrates the table that scales prefiltered light, with the channels, axes "
                    "and masking term that the target's shaders expect.",
     .examples = {"-o brdf.png --for babylon", "-o lut.exr --size 512"},
-    .shared_options = CLI_THREAD_OPTIONS,
+    .shared_options = CLI_DEVICE_OPTION | CLI_THREAD_OPTIONS,
     .options = options,
     .settings_size = sizeof(settings),
     .defaults = &(const settings){.target = IBL_TARGET_GLTF},

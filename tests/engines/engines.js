@@ -20,6 +20,7 @@ const babylonFiles = { target: 'babylon', readsLevel: (roughness) => roughness <
 const babylonReadsAt = (roughness) => Math.sqrt(roughness ** 2 - 0.0005); // its shaders add this
 // The loaders project a .dds's harmonics themselves, with no window.
 const dds = { ...babylonFiles, name: '.dds', flags: ['--dds', '--window=off'] };
+const small = { name: 'size 64', flags: ['--size=64'] }; // where chains and blocks differ
 
 export const engines = [
   {
@@ -33,6 +34,7 @@ export const engines = [
     ways: [
       { ...babylonFiles, name: '.env', section: 'Babylon.js' },
       { ...babylonFiles, name: 'WebP .env', section: 'Babylon.js', flags: ['--webp'] },
+      { ...babylonFiles, ...small, section: 'Babylon.js' },
       { ...dds, section: 'Babylon.js', edits: { 'babylon.env': 'babylon.dds' } },
       { name: '.glb', target: 'gltf-ext', section: 'glTF extension in Babylon.js' },
     ],
@@ -62,6 +64,7 @@ export const engines = [
     ways: [
       { name: 'half floats', target: 'three', section: 'three.js r187 and later' },
       { name: 'floats', target: 'three', section: 'three.js r187 and later', flags: ['--format=rgba32f'] },
+      { ...small, target: 'three', section: 'three.js r187 and later' },
     ],
   },
   {
@@ -74,6 +77,7 @@ export const engines = [
     ownLoaderTolerance: 0.03, // it chains GGX passes
     ways: [
       { name: '.hdr', target: 'three-atlas', section: 'three.js up to r186' },
+      { ...small, target: 'three-atlas', section: 'three.js up to r186' },
       {
         name: '.exr',
         target: 'three-atlas',
@@ -95,6 +99,7 @@ export const engines = [
     ownLoaderTolerance: 0.03,
     ways: [
       { name: 'packed floats', target: 'filament', section: 'Filament' },
+      { ...small, target: 'filament', section: 'Filament' },
       { name: 'half floats', target: 'filament', section: 'Filament', flags: ['--format=rgba16f'] },
     ],
   },
