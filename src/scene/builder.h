@@ -91,9 +91,6 @@ ibl_status ibl_scene_warn(ibl_scene_builder *builder, const char *format, ...)
 
 /* ---- Files that the scene refers to ---- */
 
-/* Refuses URLs and absolute paths. */
-ibl_status ibl_scene_check_relative(ibl_context *context, const char *name);
-
 /* Opens `name`, a path relative to the scene's folder in which backslashes count as slashes.
  * Refuses URLs, absolute paths, all but regular files, and what lies outside options.root. Messages
  * start with `name`. The caller checks that the content is of the expected kind. */

@@ -7,7 +7,16 @@
 
 #define LISTED_CHOICES 12
 
-static ibl_status list_choices(ibl_context *context, const ibl_choices *choices, const char *name)
+/* Things to choose from, each of which may have two names. */
+typedef struct choice_list {
+    const char *kind;
+    const void *items;
+    uint32_t count;
+    const char *(*name)(const void *items, uint32_t index);
+    const char *(*other_name)(const void *items, uint32_t index); /* may be NULL */
+} choice_list;
+
+static ibl_status list_choices(ibl_context *context, const choice_list *choices, const char *name)
 {
     char list[IBL_MESSAGE_SIZE] = "";
     for (uint32_t i = 0; i < IBL_MIN(choices->count, LISTED_CHOICES); i++) {
@@ -23,8 +32,8 @@ static ibl_status list_choices(ibl_context *context, const ibl_choices *choices,
                     choices->count > LISTED_CHOICES ? ", ..." : "");
 }
 
-ibl_status ibl_choose(ibl_context *context, const ibl_choices *choices, const char *name,
-                      uint32_t *index)
+static ibl_status choose(ibl_context *context, const choice_list *choices, const char *name,
+                         uint32_t *index)
 {
     for (*index = 0; *index < choices->count; ++*index)
         if (strcmp(choices->name(choices->items, *index), name) == 0 ||
@@ -45,7 +54,7 @@ static const char *text_at(const void *items, uint32_t index)
 ibl_status ibl_choose_text(ibl_context *context, const char *kind, const char **names,
                            uint32_t count, const char *name, uint32_t *index)
 {
-    return ibl_choose(context, &(ibl_choices){kind, names, count, text_at, NULL}, name, index);
+    return choose(context, &(choice_list){kind, names, count, text_at, NULL}, name, index);
 }
 
 static const char *animation_name(const void *animations, uint32_t index)
@@ -56,10 +65,10 @@ static const char *animation_name(const void *animations, uint32_t index)
 ibl_status ibl_scene_find_animation(ibl_context *context, const ibl_scene *scene, const char *name,
                                     const ibl_animation **animation)
 {
-    const ibl_choices choices = {"animation", scene->animations, scene->animation_count,
+    const choice_list choices = {"animation", scene->animations, scene->animation_count,
                                  animation_name, NULL};
     uint32_t index = 0;
-    IBL_TRY(ibl_choose(context, &choices, name, &index));
+    IBL_TRY(choose(context, &choices, name, &index));
     *animation = scene->animations[index];
     return IBL_OK;
 }
@@ -81,12 +90,12 @@ ibl_status ibl_scene_find_camera(ibl_context *context, const ibl_scene *scene, c
         ibl_alloc(context, scene->node_count, sizeof(ibl_scene_node *));
     if (!carriers)
         return IBL_ERROR_MEMORY;
-    ibl_choices choices = {"camera", carriers, 0, node_name, camera_name};
+    choice_list choices = {"camera", carriers, 0, node_name, camera_name};
     for (uint32_t i = 0; i < scene->node_count; i++)
         if (scene->nodes[i]->camera)
             carriers[choices.count++] = scene->nodes[i];
     uint32_t index = 0;
-    const ibl_status status = ibl_choose(context, &choices, name, &index);
+    const ibl_status status = choose(context, &choices, name, &index);
     if (status == IBL_OK)
         *node = carriers[index];
     ibl_free(context, carriers);

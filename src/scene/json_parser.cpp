@@ -25,7 +25,8 @@ namespace
 template <typename To, typename From> To same_bits(const From &from)
 {
     static_assert(sizeof(To) == sizeof(From) && std::is_trivially_copyable<To>::value &&
-                  std::is_trivially_copyable<From>::value);
+                      std::is_trivially_copyable<From>::value,
+                  "a handle must hold it whole");
     To to;
     std::memcpy(static_cast<void *>(&to), &from, sizeof to);
     return to;

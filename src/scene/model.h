@@ -50,18 +50,8 @@ ibl_status ibl_scene_measure(ibl_context *context, ibl_scene *scene);
 ibl_status ibl_scene_name_image(ibl_context *context, ibl_status status,
                                 const ibl_scene_image *image);
 
-/* The place of `name` among `count` choices, each of which may have two names, or else the number
- * that `name` spells. `kind` is what to call a choice in the message. */
-typedef struct ibl_choices {
-    const char *kind;
-    const void *items;
-    uint32_t count;
-    const char *(*name)(const void *items, uint32_t index);
-    const char *(*other_name)(const void *items, uint32_t index); /* may be NULL */
-} ibl_choices;
-
-ibl_status ibl_choose(ibl_context *context, const ibl_choices *choices, const char *name,
-                      uint32_t *index);
+/* The place of `name` among `names`, or else the number that it spells. `kind` is what to call
+ * one in the message. */
 ibl_status ibl_choose_text(ibl_context *context, const char *kind, const char **names,
                            uint32_t count, const char *name, uint32_t *index);
 

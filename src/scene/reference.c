@@ -20,7 +20,7 @@ typedef struct ibl_scene_file {
     const ibl_scene_image *image;
 } ibl_scene_file;
 
-ibl_status ibl_scene_check_relative(ibl_context *context, const char *name)
+static ibl_status check_relative(ibl_context *context, const char *name)
 {
     const size_t scheme = strspn(name, SCHEME_LETTERS);
     const bool has_colon = scheme && name[scheme] == ':';
@@ -50,7 +50,7 @@ static ibl_status open_relative(ibl_scene_builder *builder, const char *name, ib
 {
     ibl_context *context = builder->context;
     *input = ibl_input_borrow(NULL, 0);
-    IBL_TRY(ibl_scene_check_relative(context, name));
+    IBL_TRY(check_relative(context, name));
     if (!builder->folder)
         return ibl_fail(context, IBL_ERROR_IO,
                         "a scene in memory has no folder to find this file in");

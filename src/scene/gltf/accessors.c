@@ -98,6 +98,8 @@ static void substitute(ibl_gltf *gltf, const ibl_json *sparse, const ibl_accesso
                             shape->count);
     bind(gltf, &index_list, &indices);
     bind(gltf, &value_list, &values);
+    if (!indices.buffer || !values.buffer)
+        return;
     for (uint32_t i = 0; ibl_gltf_ok(gltf) && i < indices.count; i++) {
         uint32_t index = 0;
         ibl_accessor_read_integers(&indices, i, 1, &index);
