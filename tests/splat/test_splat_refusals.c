@@ -73,11 +73,12 @@ static void refuses_every_truncation(void **state)
 {
     const fixture *f = *state;
     for (splat_format format = 0; format < FORMAT_COUNT; format++) {
+        if (format == FORMAT_SOG_FOLDER)
+            continue;
         size_t size = 0;
-        uint8_t *bytes =
-            format == FORMAT_SOG_FOLDER ? NULL : read_file(write_small(f, format).text, &size);
-        if (bytes) /* each fuzzer is named as its format's extension */
-            save_seed(strrchr(format_file_names[format], '.') + 1, bytes, size);
+        uint8_t *bytes = read_file(write_small(f, format).text, &size);
+        /* Each fuzzer is named as its format's extension. */
+        save_seed(strrchr(format_file_names[format], '.') + 1, bytes, size);
         for (size_t length = 1; length < size; length++) {
             uint8_t *cut = malloc(length); /* so that ASan sees a read past it */
             require(cut, "out of memory");

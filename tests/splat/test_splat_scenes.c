@@ -124,7 +124,7 @@ static void every_encoding_of_the_corpus_renders_alike_and_upright(void **state)
     const float(*expected)[4] = first.levels[0].pixels;
     double coverage[2] = {0}; /* the robot above, and its wide base below */
     for (int i = 0; i < SIDE * SIDE; i++)
-        coverage[i / SIDE > SIDE * 0.6] += expected[i][3];
+        coverage[i > SIDE * SIDE * 3 / 5] += expected[i][3];
     assert_true(coverage[0] > 200 && coverage[1] > 1.5 * coverage[0]);
 
     static const struct {

@@ -156,7 +156,8 @@ static void binds_preview_surfaces_to_subsets(void **state)
                   0.7f);
     assert_true(plain->double_sided && plain->alpha_mode == IBL_ALPHA_BLEND);
     const ibl_material_map *map = mapped->maps[IBL_MAP_ROUGHNESS];
-    assert_true(map && map->channel == IBL_CHANNEL_GREEN && !map->srgb && mapped->roughness == 1);
+    require(map, "roughness has no map");
+    assert_true(map->channel == IBL_CHANNEL_GREEN && !map->srgb && mapped->roughness == 1);
     assert_true(map->sampler.wrap_v == IBL_WRAP_MIRROR && mapped->alpha_mode == IBL_ALPHA_MASK);
     assert_floats(mapped->base_color, 1, 0, 1, 1);
     assert_true(has_warning(scene, "lost.png"));
