@@ -16,7 +16,7 @@ static ibl_status make_page(const cli_call *call, const ibl_view_options *option
     ibl_environment *sky = NULL;
     ibl_status status = cli_open_environment(call, input, &sky);
     if (status == IBL_OK)
-        status = ibl_view(call->context, sky, input, options, page, summary);
+        status = ibl_view_environment(call->context, sky, input, options, page, summary);
     ibl_environment_destroy(call->context, sky);
     return status;
 }

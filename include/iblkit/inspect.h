@@ -95,9 +95,9 @@ IBL_API ibl_status ibl_view_file(ibl_context *context, const char *path,
                                  ibl_summary *summary);
 
 /* The same for an open source, under the title `name`. The options' `environment` is not read. */
-IBL_API ibl_status ibl_view(ibl_context *context, const ibl_environment *source, const char *name,
-                            const ibl_view_options *options, ibl_buffer *page,
-                            ibl_summary *summary);
+IBL_API ibl_status ibl_view_environment(ibl_context *context, const ibl_environment *source,
+                                        const char *name, const ibl_view_options *options,
+                                        ibl_buffer *page, ibl_summary *summary);
 
 #ifdef __cplusplus
 }

@@ -199,8 +199,9 @@ ibl_status ibl_view_file(ibl_context *context, const char *path, const ibl_view_
     return view(context, NULL, path, options, page, summary);
 }
 
-ibl_status ibl_view(ibl_context *context, const ibl_environment *source, const char *name,
-                    const ibl_view_options *options, ibl_buffer *page, ibl_summary *summary)
+ibl_status ibl_view_environment(ibl_context *context, const ibl_environment *source,
+                                const char *name, const ibl_view_options *options, ibl_buffer *page,
+                                ibl_summary *summary)
 {
     return view(context, source, name, options, page, summary);
 }
