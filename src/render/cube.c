@@ -20,7 +20,7 @@ static ptrdiff_t row_stride(const ibl_cube *cube)
     return (ptrdiff_t)cube->size + 2 * IBL_CUBE_BORDER;
 }
 
-static const float4 *texel_at(const ibl_cube *cube, uint32_t face, int x, int y)
+static float4 *texel_at(const ibl_cube *cube, uint32_t face, int x, int y)
 {
     const ptrdiff_t stride = row_stride(cube);
     return cube->texels + ((ptrdiff_t)face * stride + y + IBL_CUBE_BORDER) * stride + x +
@@ -31,9 +31,12 @@ ibl_status ibl_request_cube(ibl_context *context, ibl_lobe lobe, float roughness
                             ibl_cube *cube, ibl_level_request *request)
 {
     const uint32_t side = size + 2 * IBL_CUBE_BORDER;
-    const ibl_grid grid = {IBL_LAYOUT_CUBE, side, side, IBL_CUBE_BORDER};
-    *cube = (ibl_cube){.texels = ibl_alloc(context, ibl_grid_texels(&grid), sizeof(float4)),
-                       .size = size};
+    const ibl_grid bordered = {IBL_LAYOUT_CUBE, side, side, IBL_CUBE_BORDER};
+    *cube = (ibl_cube){.texels = ibl_alloc(context, ibl_grid_texels(&bordered), sizeof(float4)),
+                       .size = size,
+                       .lacks_border = roughness == 0};
+    /* A panorama is resampled to a plain cube several times faster. */
+    const ibl_grid grid = cube->lacks_border ? ibl_grid_of_size(IBL_LAYOUT_CUBE, size) : bordered;
     *request = (ibl_level_request){
         .lobe = lobe, .roughness = roughness, .grid = grid, .texels = (float *)cube->texels};
     return cube->texels ? IBL_OK : IBL_ERROR_MEMORY;
@@ -63,6 +66,17 @@ static float to_texels(const ibl_cube *cube, float coordinate)
     return (coordinate + 1) * 0.5f * (float)cube->size;
 }
 
+static float to_coordinate(const ibl_cube *cube, float texels)
+{
+    return 2 * texels / (float)cube->size - 1;
+}
+
+static float4 direction_of(face_point point)
+{
+    const float(*axes)[3] = ibl_cube_axes[point.face];
+    return load3(axes[0]) * point.s + load3(axes[1]) * point.t + load3(axes[2]);
+}
+
 IBL_INLINE cell find_cell(const ibl_cube *cube, face_point point)
 {
     const float x = to_texels(cube, point.s) + 0.5f, y = to_texels(cube, point.t) + 0.5f;
@@ -78,6 +92,32 @@ IBL_INLINE float4 read_point(const ibl_cube *cube, face_point point)
     const float4 *below = c.corner + row_stride(cube);
     return mix4(mix4(c.corner[0], c.corner[1], c.across), mix4(below[0], below[1], c.across),
                 c.down);
+}
+
+static void fill_border_texel(const ibl_cube *cube, uint32_t face, int x, int y)
+{
+    face_point point = locate(direction_of((face_point){face, to_coordinate(cube, (float)x + 0.5f),
+                                                        to_coordinate(cube, (float)y + 0.5f)}));
+    const float inmost = 1 - 1.01f / (float)cube->size; /* so that no border is read */
+    point.s = clampf(point.s, -inmost, inmost);
+    point.t = clampf(point.t, -inmost, inmost);
+    *texel_at(cube, face, x, y) = read_point(cube, point);
+}
+
+void ibl_complete_cube(ibl_cube *cube)
+{
+    if (!cube->lacks_border)
+        return;
+    cube->lacks_border = false;
+    const int size = (int)cube->size, end = size + IBL_CUBE_BORDER;
+    for (int row = 6 * size - 1; row >= 0; row--)
+        memmove(texel_at(cube, row / size, 0, row % size), cube->texels + (ptrdiff_t)row * size,
+                size * sizeof(float4));
+    for (uint32_t face = 0; face < 6; face++)
+        for (int y = -IBL_CUBE_BORDER; y < end; y++)
+            for (int x = -IBL_CUBE_BORDER; x < end;
+                 x += x == -1 && y >= 0 && y < size ? size + 1 : 1)
+                fill_border_texel(cube, face, x, y);
 }
 
 float4 ibl_read_cube(const ibl_cube *cube, float4 direction)
@@ -122,11 +162,6 @@ static float stretch(float s, float t)
 {
     const float squared = 1 + s * s + t * t;
     return squared * sqrtf(squared);
-}
-
-static float to_coordinate(const ibl_cube *cube, float texels)
-{
-    return 2 * texels / (float)cube->size - 1;
 }
 
 /* A texel's weight is the mean of bilinear lookups within it, so a sun's fringe is sampled too. */
@@ -176,8 +211,7 @@ float4 ibl_sample_cube(const ibl_cube *cube, ibl_pair pair, float *density)
     const float s = to_coordinate(cube, (float)column + pair.u);
     const float t = to_coordinate(cube, (float)(row % cube->size) + pair.v);
     *density = density_in_texel(cube, row, column, s, t);
-    const float(*axes)[3] = ibl_cube_axes[row / cube->size];
-    return normalize3(load3(axes[0]) * s + load3(axes[1]) * t + load3(axes[2]));
+    return normalize3(direction_of((face_point){row / cube->size, s, t}));
 }
 
 float ibl_cube_density(const ibl_cube *cube, float4 direction)

@@ -10,6 +10,7 @@
 typedef struct ibl_cube {
     float4 *texels; /* NULL: black */
     uint32_t size;  /* of a face, without its border */
+    bool lacks_border;
     /* For sampling: running totals over the 6 * size rows, and then within each row. */
     float *row_totals, *column_totals;
 } ibl_cube;
@@ -17,6 +18,9 @@ typedef struct ibl_cube {
 /* Allocates the cube, and describes it for ibl_compute_levels. */
 ibl_status ibl_request_cube(ibl_context *context, ibl_lobe lobe, float roughness, uint32_t size,
                             ibl_cube *cube, ibl_level_request *request);
+
+/* After ibl_compute_levels. */
+void ibl_complete_cube(ibl_cube *cube);
 
 /* A zeroed cube may be freed. */
 void ibl_cube_free(ibl_context *context, ibl_cube *cube);

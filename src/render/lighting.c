@@ -13,12 +13,23 @@ static const float sheen_roughness[IBL_SHEEN_LEVELS] = {0.25f, 0.4f, 0.6f, 1};
 typedef struct bake {
     ibl_context *context;
     ibl_level_request requests[MAX_CUBES];
+    ibl_cube *cubes[MAX_CUBES];
     size_t count;
 } bake;
 
 static ibl_status add_cube(bake *b, ibl_lobe lobe, float roughness, uint32_t size, ibl_cube *cube)
 {
+    b->cubes[b->count] = cube;
     return ibl_request_cube(b->context, lobe, roughness, size, cube, &b->requests[b->count++]);
+}
+
+static ibl_status compute_cubes(const bake *b, const ibl_environment *environment,
+                                ibl_summary *summary)
+{
+    IBL_TRY(ibl_compute_levels(b->context, environment, b->requests, b->count, summary));
+    for (size_t i = 0; i < b->count; i++)
+        ibl_complete_cube(b->cubes[i]);
+    return IBL_OK;
 }
 
 /* At most `most`, with `texels_per_pixel` texels across each of the source's own. */
@@ -69,8 +80,7 @@ static ibl_status bake_environment(ibl_context *context, const ibl_scene *scene,
                          &lighting->source));
     if (b.count == 0)
         return IBL_OK;
-    IBL_TRY(
-        ibl_compute_levels(context, lighting->visible, b.requests, b.count, &lighting->summary));
+    IBL_TRY(compute_cubes(&b, lighting->visible, &lighting->summary));
     if (casts_light) {
         lighting->sh = lighting->summary.sh;
         ibl_sh_window(&lighting->sh);
@@ -91,11 +101,11 @@ static ibl_status bake_reflection(ibl_context *context, ibl_scene *scene,
 {
     ibl_environment *environment;
     IBL_TRY(ibl_scene_open_environment(context, scene, source, NULL, &environment));
-    ibl_level_request request;
-    ibl_status status = ibl_request_cube(context, IBL_LOBE_GGX, 0,
-                                         size_for(environment, 1, 2 * MIRROR_SIZE), cube, &request);
+    bake b = {.context = context};
+    ibl_status status =
+        add_cube(&b, IBL_LOBE_GGX, 0, size_for(environment, 1, 2 * MIRROR_SIZE), cube);
     if (status == IBL_OK)
-        status = ibl_compute_levels(context, environment, &request, 1, NULL);
+        status = compute_cubes(&b, environment, NULL);
     ibl_environment_destroy(context, environment);
     return status;
 }

@@ -29,8 +29,8 @@ float4 ibl_shade_preview(const ibl_stage *stage, const ibl_view *view, const ibl
     if (is_ground)
         return local + bsdf.diffuse * ibl_ground_light(stage->ground, surface->position);
 
-    /* Some engines read sheen along the reflection, but its lobe is a ring about the normal: read
-     * so, it is half as far from a path-traced picture. */
+    /* Some engines read sheen along the reflection. Its lobe is a ring about the normal, and read
+     * so it is much closer to a path-traced picture. */
     float4 matte = bsdf.diffuse * ibl_read_diffuse(lighting, surface->normal);
     if (bsdf.sheen_roughness > 0)
         matte +=

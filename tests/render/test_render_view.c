@@ -88,6 +88,31 @@ static float4 half_lit_sky(float4 direction)
     return splat4(direction[0] > 0);
 }
 
+static void the_skybox_has_no_seams(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    finish_scenery(&s);
+    paint_sky(&s, direction_sky);
+    const float corners[2][3] = {{1, 1, 1}, {-1, -1, -1}};
+    for (int i = 0; i < 2; i++) {
+        s.options = (ibl_render_options){
+            64, 64, .framing = {.eye = (const float[3]){0}, .target = corners[i], .fov = 20}};
+        draw(&s, false);
+        const float4 forward = normalize3(load3(corners[i]));
+        const float4 right = normalize3(cross3(forward, (float4){0, 1, 0, 0})),
+                     up = cross3(right, forward);
+        for (int j = 0; j < 64 * 64; j++) {
+            const int column = j % 64, row = j / 64;
+            const float x = ((float)column - 31.5f) / 32, y = ((float)row - 31.5f) / 32;
+            const float4 sky =
+                direction_sky(normalize3(forward + (right * x + up * y) * tanf(IBL_PIF / 18)));
+            assert_color(pixel_at(&s, x, y), sky[0], sky[1], sky[2], 0.005f);
+        }
+    }
+    end_scenery(&s);
+}
+
 static void backgrounds_blur_and_take_exposure(void **state)
 {
     scenery s;
@@ -290,6 +315,7 @@ int main(void)
         FIXTURE_TEST(framing_takes_in_a_scene_of_any_size),
         FIXTURE_TEST(a_perspective_camera_projects_and_clips),
         FIXTURE_TEST(a_thin_wire_is_unbroken),
+        FIXTURE_TEST(the_skybox_has_no_seams),
         FIXTURE_TEST(backgrounds_blur_and_take_exposure),
         FIXTURE_TEST(tone_mapping_gives_known_bytes),
         FIXTURE_TEST(any_thread_count_gives_the_same_bits),

@@ -157,6 +157,13 @@ static void info_describes_a_scene(void **state)
     assert_non_null(strstr(run_iblkit(f, "info model.gltf").out, "triangles  2\n"));
 }
 
+static void a_bake_loads_no_scene_library(void **state)
+{
+    const fixture *f = *state;
+    assert_succeeds(run_shell(f, "ldd \"$IBLKIT_COMMAND-scene\" | grep -q embree"));
+    assert_succeeds(run_shell(f, "! ldd \"$IBLKIT_COMMAND\" | grep -E 'embree|tbb|draco|scene'"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +171,7 @@ int main(void)
         FIXTURE_TEST(render_draws_a_chart_without_a_scene),
         FIXTURE_TEST(mistakes_are_named),
         FIXTURE_TEST(shards_add_up_to_one_run),
+        FIXTURE_TEST(a_bake_loads_no_scene_library),
         FIXTURE_TEST(info_describes_a_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
