@@ -100,8 +100,12 @@ static const cli_option universal_options[] = {
 static void append_options(cli_option_list *list, const cli_option *options)
 {
     for (; options && options->name; options++) {
+        bool is_taken = false; /* by one of the command's own */
+        for (size_t i = 0; i < list->own_count; i++)
+            is_taken |= strcmp(list->items[i]->name, options->name) == 0;
         assert(list->count < CLI_MAX_OPTIONS);
-        list->items[list->count++] = options;
+        if (!is_taken)
+            list->items[list->count++] = options;
     }
 }
 

@@ -101,8 +101,9 @@ static cli_exit bake(const cli_call *call, const settings *given, staging *opene
     cli_exit result = light_staging(call, &given->staging, opened);
     ibl_probe_report report = {0};
     if (result == CLI_OK)
-        result = cli_report(call, ibl_bake_probes(call->context, opened->scene, opened->environment,
-                                                  &given->job, given->output, &report));
+        result =
+            report_drawing(call, ibl_bake_probes(call->context, opened->scene, opened->environment,
+                                                 &given->job, given->output, &report));
     if (result != CLI_OK)
         return result;
     if (given->staging.environment)

@@ -125,7 +125,7 @@ static cli_exit draw(const cli_call *call, const settings *given, staging *opene
     ibl_texture_free(call->context, &picture);
     if (status == IBL_OK && given->staging.environment)
         cli_report_replaced(call, given->staging.environment, &summary);
-    return cli_report(call, status);
+    return report_drawing(call, status);
 }
 
 static cli_exit run(const cli_call *parsed_call, void *parsed)

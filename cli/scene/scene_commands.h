@@ -56,6 +56,9 @@ cli_exit light_staging(const cli_call *call, const staging_settings *given, stag
 
 cli_exit light_by_studio(const cli_call *call, staging *opened);
 
+/* As cli_report. Once the inputs are open, only the scene can be over a limit, so it is named. */
+cli_exit report_drawing(const cli_call *call, ibl_status status);
+
 void close_staging(const cli_call *call, staging *opened);
 
 #endif

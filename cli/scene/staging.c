@@ -89,6 +89,11 @@ static cli_exit report_in_scene(const cli_call *call, ibl_status status)
     return cli_error(CLI_FAILED, "%s: %s", call->operands[0], ibl_context_message(call->context));
 }
 
+cli_exit report_drawing(const cli_call *call, ibl_status status)
+{
+    return status == IBL_ERROR_LIMIT ? report_in_scene(call, status) : cli_report(call, status);
+}
+
 cli_exit light_staging(const cli_call *call, const staging_settings *given, staging *opened)
 {
     ibl_scene *scene = opened->scene;

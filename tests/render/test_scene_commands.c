@@ -135,6 +135,28 @@ static void shards_add_up_to_one_run(void **state)
     assert_succeeds(run_shell(f, "diff -r whole here"));
 }
 
+/* Babylon negates X as it imports glTF, and we negate Z as we read its own files. */
+static void a_probe_for_babylon_follows_its_levels_format(void **state)
+{
+    const fixture *f = *state;
+    write_inputs(f);
+    assert_succeeds(
+        run_shell(f, "echo '{\"clearColor\": [0, 0, 0], \"meshes\": []}' >level.babylon"));
+    const char *const cases[2][3] = {{"model.gltf", "-x", "+z"}, {"level.babylon", "+x", "-z"}};
+    for (int i = 0; i < 2; i++) {
+        assert_succeeds(run_iblkit(
+            f, "probe %s --at 0,0,1 --size 16 --samples 1 --for babylon -o out", cases[i][0]));
+        json_t *manifest =
+            json_load_file(scratch_path(f, "out/probe_0000/manifest.json").text, 0, NULL);
+        const char *centre = "", *right = "";
+        json_unpack(manifest, "{s{s{s{ssss}}}}", "targets", "babylon", "frame", "centre", &centre,
+                    "right", &right);
+        assert_string_equal(centre, cases[i][1]);
+        assert_string_equal(right, cases[i][2]);
+        json_decref(manifest);
+    }
+}
+
 static void info_describes_a_scene(void **state)
 {
     const fixture *f = *state;
@@ -172,6 +194,7 @@ int main(void)
         FIXTURE_TEST(mistakes_are_named),
         FIXTURE_TEST(shards_add_up_to_one_run),
         FIXTURE_TEST(a_bake_loads_no_scene_library),
+        FIXTURE_TEST(a_probe_for_babylon_follows_its_levels_format),
         FIXTURE_TEST(info_describes_a_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
