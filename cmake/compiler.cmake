@@ -19,6 +19,9 @@ add_compile_options(
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O3) # in a host project that chose nothing
 endif()
+if(MINGW) # which checks formats against Microsoft's printf, though _GNU_SOURCE selects its own
+  add_compile_options(-Wno-format -Wno-format-security -Wno-format-y2k)
+endif()
 if(IBLKIT_WERROR)
   add_compile_options(-Werror)
 endif()
