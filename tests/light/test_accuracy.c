@@ -42,7 +42,7 @@ static const level lambert[] = {{IBL_LOBE_LAMBERT, 1, .size = 32}};
 static void check_chain(ibl_context *context, const ibl_environment *environment, chain wanted,
                         size_t samples, const char *name)
 {
-    ibl_level_request requests[16];
+    ibl_level_request requests[16] = {0};
     for (size_t l = 0; l < wanted.count; l++) {
         const level *next = &wanted.levels[l];
         ibl_grid grid = ibl_grid_of_size(next->layout ? next->layout : IBL_LAYOUT_CUBE, next->size);
