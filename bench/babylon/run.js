@@ -17,7 +17,8 @@ function sheet(side, number) {
     add(mesh.positions, 10 * u, Math.sin(phase), 10 * v);
     add(mesh.normals, -0.6 * Math.cos(phase), 0.7, -0.3 * Math.cos(phase));
     add(mesh.uvs, u, v);
-    if (i % side > 0 && i >= side) mesh.indices.push(i, i - 1, i - side, i - side, i - 1, i - side - 1);
+    if (i % side > 0 && i >= side)
+      mesh.indices.push(i, i - 1, i - side, i - side, i - 1, i - side - 1);
   }
   const place = { position: [number, 0, 0], rotation: [0, number, 0], scaling: [1, 1, 1] };
   const shown = { materialId: 'grey', isEnabled: true, isVisible: true };
@@ -26,7 +27,8 @@ function sheet(side, number) {
 
 function sceneText(side) {
   const meshes = [];
-  for (let size = 0; size < BYTES; size += meshes.at(-1).length) meshes.push(sheet(side, meshes.length));
+  for (let size = 0; size < BYTES; size += meshes.at(-1).length)
+    meshes.push(sheet(side, meshes.length));
   return `{"materials":[{"id":"grey","name":"grey"}],"meshes":[${meshes}]}`;
 }
 
@@ -57,13 +59,18 @@ for (const [name, side] of Object.entries({ 'a few large meshes': 200, 'many sma
   writeFileSync(file, sceneText(side));
   let [ours, theirs, triangles] = [Infinity, Infinity, 0];
   for (let run = 0; run < RUNS; run++) {
-    const loads = [loadInIblkit(file), await page.evaluate(loadInBabylon, '/scratch/scene.babylon')];
+    const loads = [
+      loadInIblkit(file),
+      await page.evaluate(loadInBabylon, '/scratch/scene.babylon'),
+    ];
     triangles = loads[0].triangles;
     if (triangles !== loads[1].triangles) throw new Error('the two loaded different scenes');
     ours = Math.min(ours, loads[0].milliseconds);
     theirs = Math.min(theirs, loads[1].milliseconds);
   }
   const times = `${ours.toFixed(0).padStart(4)} ms  ${theirs.toFixed(0).padStart(7)} ms`;
-  console.log(`${name.padEnd(22)} ${String(triangles).padStart(9)} ${times} ${(theirs / ours).toFixed(1).padStart(5)}x`);
+  console.log(
+    `${name.padEnd(22)} ${String(triangles).padStart(9)} ${times} ${(theirs / ours).toFixed(1).padStart(5)}x`,
+  );
 }
 await browser.close();

@@ -45,7 +45,8 @@ async function draw(url, width, height, { view, time }) {
   const scene = await B.LoadSceneAsync(url, engine);
   if (view) look(scene, view);
   for (const owner of [scene, ...scene.materials])
-    (owner.imageProcessingConfiguration ?? owner._imageProcessingConfiguration).applyByPostProcess = true;
+    (owner.imageProcessingConfiguration ?? owner._imageProcessingConfiguration).applyByPostProcess =
+      true;
   const target = new B.RenderTargetTexture('picture', { width, height }, scene, {
     type: B.Constants.TEXTURETYPE_FLOAT,
   });
@@ -61,12 +62,17 @@ async function draw(url, width, height, { view, time }) {
 
 function reduce(linear, width, height) {
   const image = new ImageData(width, height);
-  const at = (x, y, c) => linear[4 * ((SUPERSAMPLING * height - 1 - y) * SUPERSAMPLING * width + x) + c];
+  const at = (x, y, c) =>
+    linear[4 * ((SUPERSAMPLING * height - 1 - y) * SUPERSAMPLING * width + x) + c];
   image.data.forEach((_, i) => {
     const [x, y, c] = [(i >> 2) % width, Math.floor((i >> 2) / width), i & 3];
     let sum = 0;
     for (let s = 0; s < SUPERSAMPLING ** 2; s++)
-      sum += at(SUPERSAMPLING * x + (s % SUPERSAMPLING), SUPERSAMPLING * y + Math.floor(s / SUPERSAMPLING), c);
+      sum += at(
+        SUPERSAMPLING * x + (s % SUPERSAMPLING),
+        SUPERSAMPLING * y + Math.floor(s / SUPERSAMPLING),
+        c,
+      );
     const value = sum / SUPERSAMPLING ** 2;
     const encoded = value < 0.0031308 ? 12.92 * value : 1.055 * value ** (1 / 2.4) - 0.055;
     image.data[i] = c === 3 ? 255 : 255 * encoded;
@@ -79,7 +85,9 @@ function blockDifference(a, b, left, top, mirrored) {
   const sums = [0, 0, 0];
   for (let y = top; y < top + BLOCK; y++)
     for (let x = left; x < left + BLOCK; x++) {
-      const [i, j] = [x, mirrored ? a.width - 1 - x : x].map((column) => 4 * (y * a.width + column));
+      const [i, j] = [x, mirrored ? a.width - 1 - x : x].map(
+        (column) => 4 * (y * a.width + column),
+      );
       for (let c = 0; c < 3; c++) sums[c] += a.data[i + c] - b.data[j + c];
     }
   return Math.max(...sums.map(Math.abs)) / 255 / BLOCK ** 2;
@@ -93,7 +101,10 @@ function measure(a, b, { mirrored }) {
     for (let x = 0; x < a.width; x += BLOCK)
       tiles[Math.floor(y / TILE) * across + Math.floor(x / TILE)] +=
         blockDifference(a, b, x, y, mirrored) * (BLOCK / TILE) ** 2;
-  return { mean: tiles.reduce((sum, tile) => sum + tile) / tiles.length, worst: Math.max(...tiles) };
+  return {
+    mean: tiles.reduce((sum, tile) => sum + tile) / tiles.length,
+    worst: Math.max(...tiles),
+  };
 }
 
 /** `png` shows iblkit's picture above Babylon's. */

@@ -76,4 +76,6 @@ const exported = {
   'Std_Textures/Std_Textures.babylon': { eye: [2, 10, 7], target: [0, 0, 0] },
 };
 for (const [name, view] of Object.entries(exported))
-  test(name, { skip: !corpus }, (t) => check(t, `/corpus/babylon/${name}`, { view: { ...view, fov: 45 } }));
+  test(name, { skip: !corpus }, (t) =>
+    check(t, `/corpus/babylon/${name}`, { view: { ...view, fov: 45 } }),
+  );

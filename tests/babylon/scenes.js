@@ -52,21 +52,41 @@ function standardMaterials(scene) {
   const lightmap = { lightmapTexture: texture('grey.png', { level: 0.6, coordinatesIndex: 1 }) };
   const withSecondUVs = (mesh) => withVertices(mesh, 'uv2', (i) => [i >> 1, (i + 1) & 2 ? 1 : 0]);
   const painted = (settings) =>
-    withVertices(card(settings), 'color', (i) => [0.6 + 0.4 * (i & 1), 0.3, 0.5 + 0.3 * (i >> 1), 0.4]);
+    withVertices(card(settings), 'color', (i) => [
+      0.6 + 0.4 * (i & 1),
+      0.3,
+      0.5 + 0.3 * (i >> 1),
+      0.4,
+    ]);
   stage(scene, [
-    ball({ material: standard({ diffuseColor: color(0.8, 0.3, 0.1), ambientColor: color(0.5, 1, 1) }) }),
+    ball({
+      material: standard({ diffuseColor: color(0.8, 0.3, 0.1), ambientColor: color(0.5, 1, 1) }),
+    }),
     mapped({ level: 0.7 }),
     mapped({ uScale: 1.5, vScale: 0.6, uOffset: 0.2, vOffset: 0.3, wAng: 0.5, wrapU: 2, wrapV: 0 }),
     mapped({ invertY: false, vScale: -1, uRotationCenter: 0, vRotationCenter: 0, wAng: -0.3 }),
     mapped({}, { ambientTexture: texture('grey.png') }),
-    ball({ material: standard({ specularTexture: texture('color.png'), diffuseColor: color(0, 0, 0), specularPower: 2 }) }),
+    ball({
+      material: standard({
+        specularTexture: texture('color.png'),
+        diffuseColor: color(0, 0, 0),
+        specularPower: 2,
+      }),
+    }),
     bumped({}),
     bumped({ level: 0.5 }, { invertNormalMapX: true }),
     bumped({ invertY: false, vScale: -1 }),
     withVertices(bumped({}), 'tangent', () => [0, 1, 0, -1]),
     mapped({}, { ...glowing, linkEmissiveWithDiffuse: true }),
     mapped({}, { ...glowing, useEmissiveAsIllumination: true }),
-    mapped({}, { emissiveColor: color(1, 0.6, 1), disableLighting: true, ambientTexture: texture('grey.png') }),
+    mapped(
+      {},
+      {
+        emissiveColor: color(1, 0.6, 1),
+        disableLighting: true,
+        ambientTexture: texture('grey.png'),
+      },
+    ),
     withSecondUVs(mapped({}, lightmap)),
     withSecondUVs(mapped({}, { ...lightmap, useLightmapAsShadowmap: true })),
     card({ material: standard({ diffuseTexture: texture('holes.png', { hasAlpha: true }) }) }),
@@ -79,7 +99,12 @@ function standardMaterials(scene) {
       (reflectionTexture) =>
         ball({ material: standard({ reflectionTexture, diffuseColor: color(0, 0, 0) }) }),
     ),
-    ball({ material: standard({ reflectionTexture: texture('color.png', { coordinatesMode: 7 }), diffuseColor: color(0, 0, 0) }) }),
+    ball({
+      material: standard({
+        reflectionTexture: texture('color.png', { coordinatesMode: 7 }),
+        diffuseColor: color(0, 0, 0),
+      }),
+    }),
   ]);
 }
 
@@ -88,27 +113,52 @@ function pbrMaterials(scene) {
     make(B.PBRMetallicRoughnessMaterial, { metallic: 0, roughness: 0.6, ...settings });
   const full = (settings) => make(B.PBRMaterial, { metallic: 0, roughness: 0.6, ...settings });
   const glossy = { diffuseColor: color(0.1, 0.5, 0.2), specularColor: color(0.3, 0.1, 0.1) };
-  stage(scene, [
-    ball({ material: simple({ baseColor: color(0.8, 0.2, 0.1) }) }),
-    ball({ material: simple({ baseColor: color(0.9, 0.7, 0.2), metallic: 1 }) }),
-    ball({ material: make(B.PBRSpecularGlossinessMaterial, { ...glossy, glossiness: 0.5 }) }),
-    card({ material: simple({ baseTexture: texture('color.png'), normalTexture: texture('bump.png') }) }),
-    card({ material: full({ albedoTexture: texture('holes.png', { hasAlpha: true }), useAlphaFromAlbedoTexture: true }) }),
-    card({ material: full({ emissiveTexture: texture('color.png'), emissiveColor: color(1, 0.5, 1), emissiveIntensity: 0.5, albedoColor: color(0, 0, 0) }) }),
-    card({ material: full({ albedoColor: color(0.2, 0.7, 0.4), unlit: true }) }),
-  ], { lit: false });
+  stage(
+    scene,
+    [
+      ball({ material: simple({ baseColor: color(0.8, 0.2, 0.1) }) }),
+      ball({ material: simple({ baseColor: color(0.9, 0.7, 0.2), metallic: 1 }) }),
+      ball({ material: make(B.PBRSpecularGlossinessMaterial, { ...glossy, glossiness: 0.5 }) }),
+      card({
+        material: simple({ baseTexture: texture('color.png'), normalTexture: texture('bump.png') }),
+      }),
+      card({
+        material: full({
+          albedoTexture: texture('holes.png', { hasAlpha: true }),
+          useAlphaFromAlbedoTexture: true,
+        }),
+      }),
+      card({
+        material: full({
+          emissiveTexture: texture('color.png'),
+          emissiveColor: color(1, 0.5, 1),
+          emissiveIntensity: 0.5,
+          albedoColor: color(0, 0, 0),
+        }),
+      }),
+      card({ material: full({ albedoColor: color(0.2, 0.7, 0.4), unlit: true }) }),
+    ],
+    { lit: false },
+  );
   make(B.DirectionalLight, { intensity: 2 }, vector(1, -0.7, 1));
 }
 
 function hierarchy(scene) {
   const material = standard({ diffuseTexture: texture('color.png') });
   const turned = () => box({ material, rotation: vector(0.4, 0.7, 0.3) });
-  const arm = make(B.TransformNode, { rotation: vector(0.2, -0.5, 0.9), scaling: vector(1, 0.6, 1) });
+  const arm = make(B.TransformNode, {
+    rotation: vector(0.2, -0.5, 0.9),
+    scaling: vector(1, 0.6, 1),
+  });
   Object.assign(turned(), { parent: arm, position: vector(0.2, 0.1, 0) });
   const hidden = box({ material, isVisible: false });
   const copy = Object.assign(hidden.createInstance('copy'), { isVisible: true });
   copy.rotationQuaternion = B.Quaternion.RotationAxis(vector(1, 2, 3), 1);
-  Object.assign(ball(), { parent: copy, position: vector(0.3, 0, 0), scaling: vector(0.4, 0.4, 0.4) });
+  Object.assign(ball(), {
+    parent: copy,
+    position: vector(0.3, 0, 0),
+    scaling: vector(0.4, 0.4, 0.4),
+  });
   const disabled = new B.TransformNode('disabled');
   turned().parent = disabled;
   disabled.setEnabled(false);
@@ -126,7 +176,9 @@ function hierarchy(scene) {
   stage(scene, [
     ...[turned(), arm, hidden, copy, disabled, pivoted, split, thin, reversed],
     Object.assign(turned(), { scaling: vector(-1, 1, 1) }),
-    Object.assign(reversed.clone('clone'), { material: standard({ diffuseColor: color(0, 1, 0) }) }),
+    Object.assign(reversed.clone('clone'), {
+      material: standard({ diffuseColor: color(0, 1, 0) }),
+    }),
     card({ material }),
     card({ material, rotation: vector(0, Math.PI, 0) }),
     box({ material: standard({ bumpTexture: texture('bump.png') }), scaling: vector(1.2, 2.1, 1) }),
@@ -144,9 +196,16 @@ function lights(scene) {
     card({ material, position: vector(0, 2.2 * i - 1.1, 0), scaling: vector(7, 2.2, 1) }),
   );
   stage(scene, [], { lit: false });
-  make(B.PointLight, { diffuse: color(1, 0.2, 0), specular: color(0, 0, 1), range: 3 }, vector(-2, 0, -1));
+  make(
+    B.PointLight,
+    { diffuse: color(1, 0.2, 0), specular: color(0, 0, 1), range: 3 },
+    vector(-2, 0, -1),
+  );
   const spot = make(B.SpotLight, { intensity: 0.8 }, vector(0, 0, -1), vector(0, 0, 1), 1.6, 4);
-  spot.parent = make(B.TransformNode, { position: vector(1.5, 0, -0.5), rotation: vector(0.1, 0.3, 0) });
+  spot.parent = make(B.TransformNode, {
+    position: vector(1.5, 0, -0.5),
+    rotation: vector(0.1, 0.3, 0),
+  });
   make(B.HemisphericLight, { intensity: 0.2, groundColor: color(0, 1, 0) }, vector(1, 0, 0.5));
   make(B.DirectionalLight, {}, vector(0, 0, 1)).setEnabled(false);
 }
@@ -167,7 +226,10 @@ function curve(property, dataType, ...values) {
 
 /** A column whose upper half follows a second bone. */
 function limb(scene, material) {
-  const mesh = Object.assign(B.CreateCylinder('limb', { height: 1, diameter: 0.3, subdivisions: 4 }), { material });
+  const mesh = Object.assign(
+    B.CreateCylinder('limb', { height: 1, diameter: 0.3, subdivisions: 4 }),
+    { material },
+  );
   const heights = mesh.getVerticesData('position').filter((_, i) => i % 3 === 1);
   withVertices(mesh, 'matricesIndices', () => [0, 1, 0, 0]);
   withVertices(mesh, 'matricesWeights', (i) => [0.5 - heights[i], 0.5 + heights[i], 0, 0]);
@@ -178,7 +240,10 @@ function limb(scene, material) {
 }
 
 function animations(scene) {
-  const material = standard({ diffuseTexture: texture('color.png'), specularColor: color(0, 0, 0) });
+  const material = standard({
+    diffuseTexture: texture('color.png'),
+    specularColor: color(0, 0, 0),
+  });
   const moved = (...curves) => box({ material, animations: curves });
   const bent = B.Matrix.RotationYawPitchRoll(0, 0.8, 0.9).setTranslationFromFloats(0, 0.1, 0.3);
   const [own, linked] = [limb(scene, material), limb(scene, material)];
@@ -205,4 +270,12 @@ function animations(scene) {
   moved(curve('position', 'VECTOR3', vector(0, 0, 0), vector(2, -2, -3)));
 }
 
-export const scenes = { standardMaterials, pbrMaterials, hierarchy, rightHanded, lights, skybox, animations };
+export const scenes = {
+  standardMaterials,
+  pbrMaterials,
+  hierarchy,
+  rightHanded,
+  lights,
+  skybox,
+  animations,
+};

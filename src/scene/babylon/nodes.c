@@ -22,7 +22,6 @@ typedef struct entry {
 
 typedef struct hierarchy {
     ibl_babylon *loader;
-    ibl_json lists[MESH + 1];
     entry *entries;
     size_t count;
 } hierarchy;
@@ -46,12 +45,14 @@ static ibl_status add_entry(hierarchy *h, const ibl_json *json, entry_kind kind,
 static ibl_status list_entries(hierarchy *h)
 {
     const char *const keys[] = {"lights", "cameras", "transformNodes", "meshes"};
+    const ibl_json *lists[MESH + 1];
     size_t count = 0;
     for (int kind = 0; kind <= MESH; kind++) {
-        h->lists[kind] = ibl_json_get(&h->loader->root, keys[kind]);
-        count += ibl_json_count(&h->lists[kind]);
+        if (!(lists[kind] = ibl_babylon_keep(h->loader, &h->loader->root, keys[kind])))
+            return IBL_ERROR_MEMORY;
+        count += ibl_json_count(lists[kind]);
     }
-    IBL_JSON_EACH (mesh, &h->lists[MESH]) {
+    IBL_JSON_EACH (mesh, lists[MESH]) {
         const ibl_json instances = ibl_json_get(&mesh, "instances");
         count += ibl_json_count(&instances);
     }
@@ -62,7 +63,7 @@ static ibl_status list_entries(hierarchy *h)
     if (!(h->entries = ibl_babylon_scratch(h->loader, count, sizeof(entry))))
         return IBL_ERROR_MEMORY;
     for (int kind = 0; kind <= MESH; kind++)
-        IBL_JSON_EACH (item, &h->lists[kind])
+        IBL_JSON_EACH (item, lists[kind])
             IBL_TRY(add_entry(h, &item, kind, NULL));
     ibl_babylon_index_sort(&h->loader->nodes);
     return IBL_OK;

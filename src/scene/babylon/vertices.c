@@ -24,10 +24,11 @@ static ibl_status read_binary(const source *from, const char *key, size_t width,
     const ibl_json range = ibl_json_get(from->json, name);
     const uint64_t count = ibl_json_whole(&range, "count", UINT32_MAX, 0) * width;
     const uint64_t offset = ibl_json_whole(&range, "offset", UINT32_MAX, 0);
-    if (offset + count * 4 > from->binary->size)
-        return ibl_json_fail(
-            &range, IBL_ERROR_MALFORMED, "ends at byte %llu, but the file has only %llu",
-            (unsigned long long)(offset + count * 4), (unsigned long long)from->binary->size);
+    const uint64_t end = offset + count * 4;
+    if (end > from->binary->size)
+        return ibl_json_fail(&range, IBL_ERROR_MALFORMED,
+                             "ends at byte %llu, but the file has only %llu",
+                             (unsigned long long)end, (unsigned long long)from->binary->size);
     if (count == 0)
         return ibl_json_status(&range);
     *read = (numbers){ibl_scene_alloc_raw(from->loader->builder, (size_t)count, 4), (size_t)count};
