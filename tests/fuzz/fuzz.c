@@ -54,25 +54,33 @@ static ibl_status read_rows(ibl_context *context, const ibl_environment *environ
     return ibl_visit_rows(context, rows, 0, rows->height, ignore_band, NULL);
 }
 
+static ibl_status load_stored(ibl_context *context, const uint8_t *data, size_t size)
+{
+    ibl_stored stored;
+    const ibl_load_options floats = {.encoding = IBL_ENCODING_RGBA32F};
+    const ibl_status status =
+        ibl_stored_from_bytes(context, data, size, size % 2 ? &floats : NULL, &stored);
+    ibl_texture_free(context, &stored.texture);
+    return status;
+}
+
 int fuzz_image_file(const uint8_t *data, size_t size, const char *magic)
 {
     if (size < strlen(magic) || memcmp(data, magic, strlen(magic)) != 0)
         return 0;
     ibl_context *context = fuzz_context();
-    ibl_stored stored;
-    const ibl_load_options floats = {.encoding = IBL_ENCODING_RGBA32F};
-    const ibl_status status =
-        ibl_stored_from_bytes(context, data, size, size % 2 ? &floats : NULL, &stored);
-    fuzz_check_status(context, status);
-    ibl_texture_free(context, &stored.texture);
-
-    const bool is_flat = stored.facts.layout == IBL_LAYOUT_FLAT;
-    const ibl_environment_options options = {.layout = is_flat ? IBL_LAYOUT_PANORAMA : 0};
     ibl_environment *environment = NULL;
-    fuzz_check_status(context,
-                      ibl_environment_from_bytes(context, data, size, &options, &environment));
+    ibl_status status = ibl_environment_from_bytes(context, data, size, NULL, &environment);
+    if (status == IBL_ERROR_UNSUPPORTED)
+        status = ibl_environment_from_bytes(
+            context, data, size, &(ibl_environment_options){.layout = IBL_LAYOUT_PANORAMA},
+            &environment);
+    fuzz_check_status(context, status);
     if (environment)
         fuzz_check_status(context, read_rows(context, environment));
+    /* Loading a cube projects its harmonics, which takes as long as a hundred other inputs. */
+    if (environment && (environment->grid.layout != IBL_LAYOUT_CUBE || size % 61 < 2))
+        fuzz_check_status(context, load_stored(context, data, size));
     ibl_environment_destroy(context, environment);
     ibl_context_destroy(context);
     return 0;

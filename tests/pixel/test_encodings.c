@@ -160,7 +160,7 @@ static void check_frame(ibl_context *context, const ibl_texture *standard, ibl_f
     for (size_t i = 0; i < level_texel_count(&turned.levels[0]); i++) {
         const float *own = level_texel(&standard->levels[0], i);
         for (int c = 0; c < 3; c++) {
-            const int axis = frame.axes[c];
+            const int8_t axis = frame.axes[c];
             assert_near(level_texel(&turned.levels[0], i)[c],
                         axis > 0 ? own[axis - 1] : 1 - own[-axis - 1], 1e-6);
         }
