@@ -41,7 +41,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT EMSCRIPTEN
 endif()
 
 if(EMSCRIPTEN)
-  add_compile_options(-msimd128)
+  add_compile_options(-msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext)
   set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
   set_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS ON) # declared, and never built
 endif()

@@ -26,14 +26,15 @@ IBL_INLINE vfloat dot_with_field(vector3 n, node_ref node, int field)
            n.z * node_field(node, field + 2);
 }
 
-IBL_INLINE lobe_series kernel_at(const ibl_lobe_plan *lobe, bool is_charlie, bool on_horizon,
-                                 vfloat t, vfloat spread)
+/* Far past the horizon Charlie's shape overflows, and zero times that is no number. */
+IBL_INLINE lobe_series charlie_shape_at(const ibl_lobe_plan *lobe, vfloat t)
+{
+    return charlie_shape(vclamp(t, 1e-12f, 1 + 8 / lobe->sharpness), lobe->sharpness);
+}
+
+IBL_INLINE lobe_series kernel_at(lobe_series shape, bool on_horizon, vfloat t, vfloat spread)
 {
     const vfloat c = 1 - t;
-    /* Far past the horizon Charlie's shape overflows, and zero times that is no number. */
-    const lobe_series shape =
-        is_charlie ? charlie_shape(vclamp(t, 1e-12f, 1 + 8 / lobe->sharpness), lobe->sharpness)
-                   : ggx_shape(t, lobe->sharpness);
     if (!on_horizon)
         return lobe_kernel(shape, c, vsplat(1));
     /* The cosine is taken as uniform within `reach` of c, which gives it the right variance. */
@@ -41,6 +42,10 @@ IBL_INLINE lobe_series kernel_at(const ibl_lobe_plan *lobe, bool is_charlie, boo
     const vfloat lit = vclamp(0.5f + 0.5f * c * inverse, 0, 1), reach = squared * inverse;
     return lobe_kernel(shape, vmax(c, lit * lit * reach), lit);
 }
+
+/* Builds with four lanes have too few registers, or too long a chain of dependent steps, to take a
+ * node from start to finish. They take each step for a batch of nodes. */
+#define NODE_BATCH (IBL_LANES == 4 ? 32 : 1)
 
 IBL_INLINE void sum_nodes(const ibl_lobe_plan *shared_lobe, bool is_charlie, bool on_horizon,
                           const tile_points *points, const node_ref *nodes, size_t count,
@@ -53,27 +58,45 @@ IBL_INLINE void sum_nodes(const ibl_lobe_plan *shared_lobe, bool is_charlie, boo
         const vfloat products[6] = {n.x * n.x,     n.y * n.y,     n.z * n.z,
                                     2 * n.x * n.y, 2 * n.x * n.z, 2 * n.y * n.z};
         vfloat sums[3] = {{0}}, red_shift = {0}, blue_shift = {0};
-        for (size_t i = 0; i < count; i++) {
-            const node_ref node = nodes[i];
-            const vector3 gap = {n.x - node_field(node, IBL_NODE_MEAN),
-                                 n.y - node_field(node, IBL_NODE_MEAN + 1),
-                                 n.z - node_field(node, IBL_NODE_MEAN + 2)};
-            const vfloat t = 0.5f * (node_field(node, IBL_NODE_VARIANCE) + gap.x * gap.x +
+        for (size_t first = 0; first < count; first += NODE_BATCH) {
+            const node_ref *batch = nodes + first;
+            const size_t size = IBL_MIN(count - first, NODE_BATCH);
+            struct {
+                vfloat t, spread, weight, slope;
+                lobe_series charlie;
+            } terms[NODE_BATCH];
+            for (size_t i = 0; i < size; i++) {
+                const vector3 gap = {n.x - node_field(batch[i], IBL_NODE_MEAN),
+                                     n.y - node_field(batch[i], IBL_NODE_MEAN + 1),
+                                     n.z - node_field(batch[i], IBL_NODE_MEAN + 2)};
+                terms[i].t = 0.5f * (node_field(batch[i], IBL_NODE_VARIANCE) + gap.x * gap.x +
                                      gap.y * gap.y + gap.z * gap.z);
-            vfloat spread = products[0] * node_field(node, IBL_NODE_COVARIANCE);
-            for (int k = 1; k < 6; k++)
-                spread += products[k] * node_field(node, IBL_NODE_COVARIANCE + k);
-            const lobe_series kernel = kernel_at(&lobe, is_charlie, on_horizon, t, spread);
-            const vfloat variance = vsplat(node_field(node, IBL_NODE_VARIANCE));
-            const vfloat weight =
-                is_charlie
-                    ? (kernel.value + kernel.curve * spread) *
-                          charlie_shortfall(lobe.sharpness, spread)
-                    : kernel.value + kernel.curve * ggx_spread(t, lobe.sharpness, spread, variance);
-            for (int c = 0; c < 3; c++)
-                sums[c] += weight * node_field(node, IBL_NODE_FLUX + c);
-            red_shift += kernel.slope * dot_with_field(n, node, IBL_NODE_RED_DIPOLE);
-            blue_shift += kernel.slope * dot_with_field(n, node, IBL_NODE_BLUE_DIPOLE);
+                vfloat spread = products[0] * node_field(batch[i], IBL_NODE_COVARIANCE);
+                for (int k = 1; k < 6; k++)
+                    spread += products[k] * node_field(batch[i], IBL_NODE_COVARIANCE + k);
+                terms[i].spread = spread;
+            }
+            for (size_t i = 0; is_charlie && i < size; i++)
+                terms[i].charlie = charlie_shape_at(&lobe, terms[i].t);
+            for (size_t i = 0; i < size; i++) {
+                const vfloat t = terms[i].t, spread = terms[i].spread;
+                const lobe_series shape =
+                    is_charlie ? terms[i].charlie : ggx_shape(t, lobe.sharpness);
+                const lobe_series kernel = kernel_at(shape, on_horizon, t, spread);
+                const vfloat variance = vsplat(node_field(batch[i], IBL_NODE_VARIANCE));
+                terms[i].weight = is_charlie
+                                      ? (kernel.value + kernel.curve * spread) *
+                                            charlie_shortfall(lobe.sharpness, spread)
+                                      : kernel.value + kernel.curve * ggx_spread(t, lobe.sharpness,
+                                                                                 spread, variance);
+                terms[i].slope = kernel.slope;
+            }
+            for (size_t i = 0; i < size; i++) {
+                for (int c = 0; c < 3; c++)
+                    sums[c] += terms[i].weight * node_field(batch[i], IBL_NODE_FLUX + c);
+                red_shift += terms[i].slope * dot_with_field(n, batch[i], IBL_NODE_RED_DIPOLE);
+                blue_shift += terms[i].slope * dot_with_field(n, batch[i], IBL_NODE_BLUE_DIPOLE);
+            }
         }
         const vfloat shifts[3] = {red_shift, -red_shift - blue_shift, blue_shift};
         for (int c = 0; c < 3; c++) {
