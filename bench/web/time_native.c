@@ -1,4 +1,4 @@
-/* time_native FILE TARGET SIZE FORMAT RUNS prints the milliseconds of each bake to memory, on one
+/* time_native FILE TARGET SIZE FORMAT prints the milliseconds of a bake to memory, on one
  * thread: what the WebAssembly module's bake() does. */
 #include "iblkit/iblkit.h"
 
@@ -29,8 +29,8 @@ static ibl_status bake(ibl_context *context, const char *path, const ibl_bake_op
 int main(int argc, char **argv)
 {
     ibl_context *context;
-    if (argc != 6 || ibl_context_create(&(ibl_context_options){.threads = 1}, &context) != IBL_OK) {
-        (void)fprintf(stderr, "usage: time_native FILE TARGET SIZE FORMAT RUNS\n");
+    if (argc != 5 || ibl_context_create(&(ibl_context_options){.threads = 1}, &context) != IBL_OK) {
+        (void)fprintf(stderr, "usage: time_native FILE TARGET SIZE FORMAT\n");
         return 2;
     }
     ibl_bake_options options = {.size = (uint32_t)strtoul(argv[3], NULL, 10)};
@@ -40,12 +40,9 @@ int main(int argc, char **argv)
     for (ibl_encoding encoding = IBL_ENCODING_RGBA32F; encoding <= IBL_ENCODING_BC6H; encoding++)
         if (strcmp(argv[4], ibl_encoding_name(encoding)) == 0)
             options.encoding = encoding;
-    ibl_status status = IBL_OK;
-    for (long runs = strtol(argv[5], NULL, 10); runs > 0 && status == IBL_OK; runs--) {
-        const double started = milliseconds();
-        status = bake(context, argv[1], &options);
-        printf("%.3f\n", milliseconds() - started);
-    }
+    const double started = milliseconds();
+    const ibl_status status = bake(context, argv[1], &options);
+    printf("%.3f\n", milliseconds() - started);
     if (status != IBL_OK)
         (void)fprintf(stderr, "%s\n", ibl_context_message(context));
     ibl_context_destroy(context);
