@@ -1,6 +1,4 @@
 /* decode_with_stb INPUT only decodes a Radiance file, as most engines do before they bake. */
-#define STB_IMAGE_IMPLEMENTATION
-#define STBI_ONLY_HDR
 #include <stb/stb_image.h>
 
 int main(int argc, char **argv)

@@ -150,7 +150,8 @@ static void a_16k_panorama_bakes_in_256_megabytes(void **state)
     /* Black, unencoded pixels, which take no room on disk. `make bench` measures a real picture. */
     assert_succeeds(run_shell(f, "printf '#?RADIANCE\\n\\n-Y 8192 +X 16384\\n' >in.hdr && "
                                  "truncate -s +512M in.hdr"));
-    const command_result result = run_iblkit(f, "bake in.hdr -o out --for gltf,filament --threads 8");
+    const command_result result =
+        run_iblkit(f, "bake in.hdr -o out --for gltf,filament --threads 8");
     assert_succeeds(result);
     assert_in_range(result.peak_kilobytes, 1, 256 * 1000);
 }

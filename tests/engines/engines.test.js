@@ -138,6 +138,15 @@ for (const engine of engines) {
       return pictures;
     }
 
+    // First, because Lite's own filter gives infinities on a page that has drawn many scenes.
+    test(`${engine.name}: the picture agrees with its own loader`, async (t) => {
+      const shots = [MIRROR, GREY_METAL, WHITE_DIFFUSE].flatMap(fromAllSides);
+      const own = await shoot(engine.ownTool ? bakeWithOwnTool(engine) : '/scratch/smooth.hdr', shots);
+      const ours = await shoot(bake(engine.ways[0], 'smooth').url, shots);
+      const expected = (hit, i) => colourAt(own[i], hit.pixel);
+      assertPixels(t, shots, ours, 'sphere', expected, engine.ownLoaderTolerance);
+    });
+
     test(`${engine.name}: the manifest's sun lies where the engine shows it`, () => {
       for (const { target } of engine.ways) {
         const { sun } = bake({ ...engine.ways[0], target, flags: ['--extract-sun', '--size=16'] }, 'sunny');
@@ -173,13 +182,5 @@ for (const engine of engines) {
         assertPixels(t, shots, pictures, 'sphere', expected, engine.tolerance);
       });
     }
-
-    test(`${engine.name}: the picture agrees with its own loader`, async (t) => {
-      const shots = [MIRROR, GREY_METAL, WHITE_DIFFUSE].flatMap(fromAllSides);
-      const ours = await shoot(bake(engine.ways[0], 'smooth').url, shots);
-      const own = await shoot(engine.ownTool ? bakeWithOwnTool(engine) : '/scratch/smooth.hdr', shots);
-      const expected = (hit, i) => colourAt(own[i], hit.pixel);
-      assertPixels(t, shots, ours, 'sphere', expected, engine.ownLoaderTolerance);
-    });
   });
 }
