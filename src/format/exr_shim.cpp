@@ -149,25 +149,37 @@ colour find_colour(const std::vector<Imf::Header> &parts)
     throw unsupported("it has only deep data, or no R, G, B or Y channel");
 }
 
-// The library allocates whatever size an attribute claims, before it reads any of it.
-void check_attribute_sizes(source_stream &stream, uint64_t file_size)
+std::string read_name(source_stream &stream)
 {
-    const uint64_t start = stream.tellg();
-    const auto skip_name = [&] {
-        size_t length = 0;
-        for (char letter = 1; stream.read(&letter, 1), letter != 0;)
-            length++;
-        return length;
-    };
-    while (skip_name() > 0) {
-        uint32_t size = 0;
-        skip_name();
+    std::string name;
+    for (char letter = 0; stream.read(&letter, 1), letter != 0; name += letter)
+        if (name.size() == Imf::Name::MAX_LENGTH)
+            throw Iex::InputExc("a name in the header has no end");
+    return name;
+}
+
+// Header::readFrom would allocate whatever size an attribute claims, before reading any of it.
+// False for the empty header that ends a list of parts.
+bool read_header(source_stream &stream, uint64_t file_size, int version, Imf::Header &header)
+{
+    bool any = false;
+    for (std::string name; !(name = read_name(stream)).empty(); any = true) {
+        const std::string type = read_name(stream);
+        int size = 0;
         stream.read(reinterpret_cast<char *>(&size), sizeof size);
-        if (size > file_size - stream.tellg())
+        const uint64_t end = stream.tellg() + size;
+        if (size < 0 || end > file_size)
             throw truncated();
-        stream.seekg(stream.tellg() + size);
+        if (Imf::Attribute::knownType(type.c_str())) {
+            const std::unique_ptr<Imf::Attribute> value(Imf::Attribute::newAttribute(type.c_str()));
+            value->readValueFrom(stream, size, version);
+            if (stream.tellg() != end)
+                throw Iex::InputExc("an attribute in the header has the wrong size");
+            header.insert(name, *value);
+        }
+        stream.seekg(end);
     }
-    stream.seekg(start);
+    return any;
 }
 
 // Gives `table` the place of the chunks' offsets, if the file is a single part of scan lines.
@@ -179,13 +191,13 @@ std::vector<Imf::Header> read_headers(const ibl_exr_source &source, uint64_t *ta
     stream.read(reinterpret_cast<char *>(&version), sizeof version);
     std::vector<Imf::Header> parts;
     do {
-        check_attribute_sizes(stream, source.size);
         Imf::Header header;
-        header.readFrom(stream, version);
-        if (header.readsNothing())
+        if (!read_header(stream, source.size, version, header))
             break;
+        if (parts.size() == max_parts)
+            throw unsupported("it is over the limit of 1024 parts");
         parts.push_back(header);
-    } while (Imf::isMultiPart(version) && parts.size() < max_parts);
+    } while (Imf::isMultiPart(version));
     if (table != nullptr && !Imf::isMultiPart(version) && !Imf::isTiled(version))
         *table = stream.tellg();
     return parts;

@@ -200,6 +200,8 @@ static void absurd_sizes_are_refused_before_anything_is_allocated(void **state)
     check_patched(f->context, file, "dataWindow", window + 8, 2000000000, IBL_ERROR_LIMIT, "limit");
     check_patched(f->context, file, "dataWindow", window - 4, 2000000000, IBL_ERROR_MALFORMED,
                   "truncated");
+    check_patched(f->context, file, "dataWindow", window - 4, 20, IBL_ERROR_MALFORMED,
+                  "wrong size");
     check_patched(f->context, file, "tiledesc", tile, 30000000, IBL_ERROR_LIMIT, "tiles");
     free(file.data);
     ibl_texture_free(f->context, &source);
