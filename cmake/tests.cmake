@@ -3,7 +3,9 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC iblkit_static cmocka m)
 
-if(IBLKIT_SANITIZE OR CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING)
+  target_compile_definitions(test_support PUBLIC TESTS_RUN_SLOWLY TESTS_ARE_EMULATED)
+elseif(IBLKIT_SANITIZE)
   target_compile_definitions(test_support PUBLIC TESTS_RUN_SLOWLY)
 endif()
 

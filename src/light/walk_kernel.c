@@ -376,7 +376,8 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
         .size = {(float)(grid->width - walk->x), (float)(grid->height - walk->y)},
         .sin_rotation = (float)sin(walk->rotation),
         .cos_rotation = (float)cos(walk->rotation),
-        .selector = {context, walk->tree, walk->lobe, 0.01f * (mean[0] + mean[1] + mean[2])},
+        .selector = {context, walk->tree, walk->lobe,
+                     .floor = 0.01f * (mean[0] + mean[1] + mean[2])},
     };
     selector *s = &w.selector;
     s->out_of_memory = !ibl_new_quad(context, &s->split_cells, SPLIT_CELLS_PER_BLOCK);

@@ -175,5 +175,8 @@ int main(void)
         FIXTURE_TEST(other_layouts_and_odd_sizes),
         cmocka_unit_test(every_instruction_set),
     };
+#ifdef TESTS_ARE_EMULATED
+    cmocka_set_test_filter("every_instruction_set");
+#endif
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
