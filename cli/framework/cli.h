@@ -128,6 +128,7 @@ typedef struct cli_command {
     const void *defaults;
     /* NULL for a command that iblkit-scene carries out; it needs only a name and a summary. */
     cli_exit (*run)(const cli_call *call, void *settings);
+    void (*release)(void *settings); /* frees what parsing or running allocated; may be NULL */
 } cli_command;
 
 typedef struct cli_program {

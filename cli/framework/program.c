@@ -90,6 +90,8 @@ static cli_exit run_command(const cli_command *command, int argc, char **argv)
     const cli_exit result = reordered && settings
                                 ? parse_and_run(command, argc, argv, reordered, settings)
                                 : cli_out_of_memory();
+    if (settings && command->release)
+        command->release(settings);
     free(reordered);
     free(settings);
     return result;

@@ -144,8 +144,12 @@ static cli_exit run(const cli_call *call, void *parsed)
     if (result == CLI_OK)
         result = run_job(call, given, &opened);
     close_staging(call, &opened);
-    free(given->at.xyz);
     return result;
+}
+
+static void release(void *parsed)
+{
+    free(((settings *)parsed)->at.xyz);
 }
 
 #define FIELD(name) .offset = offsetof(settings, name)
@@ -191,4 +195,5 @@ const cli_command probe_command = {
     .settings_size = sizeof(settings),
     .defaults = &(const settings){.staging.time = NAN, .bounds.min = {NAN}},
     .run = run,
+    .release = release,
 };

@@ -3,6 +3,7 @@
 #include "render/vector.h"
 #include "scene/model.h"
 
+#define ROWS 5
 #define COLUMNS 7
 #define SPACING 2.3f /* of spheres with a radius of 1 */
 #define MERIDIANS 64
@@ -12,7 +13,7 @@
 static const struct {
     const char *name;
     float grey, metallic, sheen;
-} rows[] = {
+} rows[ROWS] = {
     {"metal", 1, 1, 0},     {"half metal", 1, 0.5f, 0}, {"white", 1, 0, 0},
     {"black", 0.01f, 0, 0}, {"sheen", 0.01f, 0, 1},
 };
@@ -57,7 +58,7 @@ static ibl_status add_sphere(ibl_scene_builder *builder, const ibl_primitive *sp
     mesh->primitives[0].material = material;
     node->mesh = mesh;
     node->rest.translation[0] = SPACING * ((float)column - 0.5f * (COLUMNS - 1));
-    node->rest.translation[1] = SPACING * (0.5f * (IBL_COUNT(rows) - 1) - (float)row);
+    node->rest.translation[1] = SPACING * (0.5f * (ROWS - 1) - (float)row);
     return IBL_OK;
 }
 
@@ -65,7 +66,7 @@ static ibl_status build_chart(ibl_scene_builder *builder)
 {
     ibl_primitive sphere = {0};
     IBL_TRY(make_sphere(builder, &sphere));
-    for (size_t row = 0; row < IBL_COUNT(rows); row++)
+    for (size_t row = 0; row < ROWS; row++)
         for (size_t column = 0; column < COLUMNS; column++)
             IBL_TRY(add_sphere(builder, &sphere, row, column));
     builder->scene->metadata.format = "chart";

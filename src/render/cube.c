@@ -206,12 +206,13 @@ static float density_in_texel(const ibl_cube *cube, uint32_t row, uint32_t colum
 float4 ibl_sample_cube(const ibl_cube *cube, ibl_pair pair, float *density)
 {
     const uint32_t row = ibl_choose_item(cube->row_totals, 6 * cube->size, &pair.v);
+    const uint32_t face = row / IBL_MAX(cube->size, 1);
     const uint32_t column =
         ibl_choose_item(cube->column_totals + (size_t)row * cube->size, cube->size, &pair.u);
     const float s = to_coordinate(cube, (float)column + pair.u);
-    const float t = to_coordinate(cube, (float)(row % cube->size) + pair.v);
+    const float t = to_coordinate(cube, (float)(row - face * cube->size) + pair.v);
     *density = density_in_texel(cube, row, column, s, t);
-    return normalize3(direction_of((face_point){row / cube->size, s, t}));
+    return normalize3(direction_of((face_point){face, s, t}));
 }
 
 float ibl_cube_density(const ibl_cube *cube, float4 direction)

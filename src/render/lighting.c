@@ -132,14 +132,15 @@ ibl_status ibl_prepare_lighting(ibl_context *context, ibl_scene *scene,
                                 ibl_lighting *lighting)
 {
     *lighting = (ibl_lighting){.visible = environment};
+    bool casts_light = true;
     if (!environment && scene->environment) {
+        casts_light = !scene->environment->is_backdrop;
         IBL_TRY(ibl_scene_open_environment(context, scene, scene->environment, NULL,
                                            &lighting->scenes_own));
         lighting->visible = lighting->scenes_own;
     }
     if (lighting->visible)
-        IBL_TRY(bake_environment(context, scene, environment || !scene->environment->is_backdrop,
-                                 needs, lighting));
+        IBL_TRY(bake_environment(context, scene, casts_light, needs, lighting));
     IBL_TRY(bake_reflections(context, scene, lighting));
     return ibl_split_sum(context, IBL_MASKING_CORRELATED_SMITH, SPLIT_SUM_SIZE,
                          &lighting->split_sum);
