@@ -107,6 +107,20 @@ static void makes_closed_implicit_shapes(void **state)
     ibl_scene_destroy(f->context, scene);
 }
 
+static void shares_the_geometry_of_equal_shapes(void **state)
+{
+    const fixture *f = *state;
+    ibl_scene *scene = open_stage(
+        f, METRES "def Sphere 'a' {}\n def Sphere 'b' { double3 xformOp:translate = (5, 0, 0)\n"
+                  " uniform token[] xformOpOrder = ['xformOp:translate'] }\n"
+                  "def Sphere 'larger' { double radius = 2 }\n"
+                  "def Sphere 'red' { color3f[] primvars:displayColor = [(1, 0, 0)] }\n");
+    assert_ptr_equal(node_named(scene, "a")->mesh, node_named(scene, "b")->mesh);
+    assert_int_equal(scene->mesh_count, 3);
+    assert_bounds(scene, -2, -2, -2, 6, 2, 2);
+    ibl_scene_destroy(f->context, scene);
+}
+
 static void turns_z_up_centimetres_into_y_up_metres(void **state)
 {
     const fixture *f = *state;
@@ -259,6 +273,7 @@ int main(void)
         FIXTURE_TEST(triangulates_concave_left_handed_and_holed_faces),
         FIXTURE_TEST(reads_every_primvar_interpolation),
         FIXTURE_TEST(makes_closed_implicit_shapes),
+        FIXTURE_TEST(shares_the_geometry_of_equal_shapes),
         FIXTURE_TEST(turns_z_up_centimetres_into_y_up_metres),
         FIXTURE_TEST(honours_visibility_purpose_and_transform_resets),
         FIXTURE_TEST(shares_the_geometry_of_native_instances),

@@ -56,9 +56,9 @@ class Meshes
         const auto primvars = UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance();
         const auto subsets = UsdShadeMaterialBindingAPI(prim).GetMaterialBindSubsets();
         // An instance may differ from its prototype in bound materials and inherited primvars.
-        SdfPathVector sources = {deformers.isDeformed(prim) ? prim.GetPath() : sharedPath(prim)};
+        SdfPathVector sources = {deformers.isDeformed(prim) ? prim.GetPath() : firstAlike(prim)};
         for (const UsdGeomPrimvar &primvar : primvars)
-            if (isDrawn(primvar))
+            if (isDrawn(primvar) && primvar.GetAttr().GetPrim() != prim)
                 sources.push_back(sharedPath(primvar.GetAttr().GetPrim()));
         ObjectIds materials = {shading.boundMaterial(prim)};
         for (const UsdGeomSubset &subset : subsets)
@@ -80,6 +80,19 @@ class Meshes
             out.text("normals.interpolation", polygons.GetNormalsInterpolation());
         writeAttributes(out, timeline, prim);
         return mesh;
+    }
+
+    // A sphere is one line of a stage, and thousands of triangles. So equal shapes share them.
+    SdfPath firstAlike(const UsdPrim &prim)
+    {
+        if (prim.IsA<UsdGeomPointBased>() || !prim.GetAllChildrenNames().empty())
+            return sharedPath(prim);
+        std::string description = prim.GetTypeName();
+        for (const UsdAttribute &attribute : prim.GetAuthoredAttributes())
+            if (!TfStringStartsWith(attribute.GetName(), "xformOp"))
+                description += " " + attribute.GetName().GetString() + "=" +
+                               TfStringify(timeline.valueOf(attribute));
+        return shapes.emplace(description, sharedPath(prim)).first->second;
     }
 
     // Renderers' settings also come as primvars, in namespaces of their own.
@@ -125,6 +138,7 @@ class Meshes
     Shading &shading;
     Deformers &deformers;
     std::map<std::pair<SdfPathVector, ObjectIds>, WrittenMesh> written;
+    std::map<std::string, SdfPath> shapes;
     std::map<std::pair<Look, SdfPath>, Look> looks;
     std::map<std::pair<Look, SdfPath>, const WrittenMesh *> resolved;
 };
