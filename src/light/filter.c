@@ -54,26 +54,36 @@ static float roughness_of(const ibl_filter_options *options, uint32_t level)
     return level == 0 ? 0 : (float)level / (float)(options->level_count - 1);
 }
 
-ibl_status ibl_filter(ibl_context *context, const ibl_environment *environment,
-                      const ibl_filter_options *given, ibl_texture *texture, ibl_summary *summary)
+ibl_status ibl_list_levels(ibl_context *context, const ibl_filter_options *given,
+                           ibl_level_request requests[IBL_MAX_LEVELS], uint32_t *count)
 {
-    *texture = (ibl_texture){0};
     ibl_filter_options options = given ? *given : (ibl_filter_options){0};
     IBL_TRY(resolve(context, &options));
     const ibl_grid top = ibl_grid_of_size(options.layout, options.size);
-    IBL_TRY(ibl_texture_alloc(context, options.layout, IBL_ENCODING_RGBA32F, top.width, top.height,
-                              options.level_count, texture));
-    ibl_level_request requests[IBL_MAX_LEVELS];
-    for (uint32_t l = 0; l < options.level_count; l++) {
-        ibl_level *level = &texture->levels[l];
-        level->roughness = roughness_of(&options, l);
+    for (uint32_t l = 0; l < options.level_count; l++)
         requests[l] = (ibl_level_request){options.lobe,
-                                          level->roughness,
-                                          {options.layout, level->width, level->height, 0},
-                                          level->pixels};
+                                          roughness_of(&options, l),
+                                          {options.layout, top.width >> l, top.height >> l, 0},
+                                          NULL};
+    *count = options.level_count;
+    return IBL_OK;
+}
+
+ibl_status ibl_filter(ibl_context *context, const ibl_environment *environment,
+                      const ibl_filter_options *options, ibl_texture *texture, ibl_summary *summary)
+{
+    *texture = (ibl_texture){0};
+    ibl_level_request requests[IBL_MAX_LEVELS] = {0};
+    uint32_t count = 0;
+    IBL_TRY(ibl_list_levels(context, options, requests, &count));
+    const ibl_grid *top = &requests[0].grid;
+    IBL_TRY(ibl_texture_alloc(context, top->layout, IBL_ENCODING_RGBA32F, top->width, top->height,
+                              count, texture));
+    for (uint32_t l = 0; l < count; l++) {
+        texture->levels[l].roughness = requests[l].roughness;
+        requests[l].texels = texture->levels[l].pixels;
     }
-    const ibl_status status =
-        ibl_compute_levels(context, environment, requests, options.level_count, summary);
+    const ibl_status status = ibl_compute_levels(context, environment, requests, count, summary);
     if (status != IBL_OK)
         ibl_texture_free(context, texture);
     return status;

@@ -12,6 +12,10 @@ typedef struct ibl_level_request {
     float *texels; /* the caller's RGBA32F buffer, filled in the standard frame with alpha 1 */
 } ibl_level_request;
 
+/* Checks the options, which may be NULL, and lists their levels, without texels. */
+ibl_status ibl_list_levels(ibl_context *context, const ibl_filter_options *options,
+                           ibl_level_request requests[IBL_MAX_LEVELS], uint32_t *count);
+
 /* Runs on the context's device. `summary` may be NULL. */
 IBL_INTERNAL ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
                                            const ibl_level_request *requests, size_t count,

@@ -98,15 +98,20 @@ static uint32_t enlargement_factor(double pixel, double texel)
     return pixel <= IBL_WIDEST_PIXEL * texel ? 1 : (uint32_t)ceil(pixel / texel - 1e-6);
 }
 
+void ibl_enlargement_factors(const ibl_grid *source, const ibl_grid *grid, uint32_t factors[2])
+{
+    const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA;
+    const double texel = ibl_grid_pitch(grid), pixel = ibl_grid_pitch(source);
+    factors[0] = enlargement_factor(is_panorama ? 2 * IBL_PI / source->width : pixel, texel);
+    factors[1] = enlargement_factor(is_panorama ? IBL_PI / source->height : pixel, texel);
+}
+
 ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,
                              const ibl_grid *grid, float *texels, ibl_sink **sink)
 {
     const ibl_grid *source = &environment->grid;
-    const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA;
-    const double texel = ibl_grid_pitch(grid), pixel = ibl_grid_pitch(source);
-    const uint32_t factors[2] = {
-        enlargement_factor(is_panorama ? 2 * IBL_PI / source->width : pixel, texel),
-        enlargement_factor(is_panorama ? IBL_PI / source->height : pixel, texel)};
+    uint32_t factors[2];
+    ibl_enlargement_factors(source, grid, factors);
     if (factors[0] * factors[1] == 1 || is_copy(source, environment->rotation, grid))
         return averaging_sink(context, source, environment->rotation, grid, texels, sink);
     const ibl_grid enlarged = ibl_enlarged_grid(source, factors);

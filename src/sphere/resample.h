@@ -4,6 +4,9 @@
 
 #include "sphere/scan.h"
 
+/* The parts across and down into which each source pixel is smoothly cut, when magnifying. */
+void ibl_enlargement_factors(const ibl_grid *source, const ibl_grid *grid, uint32_t factors[2]);
+
 /* Makes a sink for a scan of `environment`. When that scan returns, `texels` (RGBA32F, alpha 1)
  * holds the environment on `grid`, rotation included. */
 ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,
