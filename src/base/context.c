@@ -49,6 +49,8 @@ void ibl_context_destroy(ibl_context *context)
 {
     if (!context)
         return;
+    if (context->gpu)
+        context->close_gpu(context);
     ibl_pool_stop(context);
     ibl_free(context, context);
 }

@@ -30,6 +30,8 @@
 struct ibl_context {
     ibl_context_options options; /* with every default resolved */
     struct ibl_pool *pool;       /* started by the first parallel loop that needs it */
+    struct ibl_gpu_session *gpu; /* opened by the first call that needs it, which sets close_gpu */
+    void (*close_gpu)(ibl_context *context);
     bool in_parallel;
     atomic_flag message_taken; /* within a parallel loop, the first failure keeps its message */
     char message[IBL_MESSAGE_SIZE];

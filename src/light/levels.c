@@ -1,6 +1,7 @@
 #include "light/levels.h"
 
 #include "base/parallel.h"
+#include "gpu/gpu.h"
 #include "light/walk.h"
 #include "sphere/resample.h"
 
@@ -104,6 +105,8 @@ static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
 ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
                               const ibl_level_request *requests, size_t count, ibl_summary *summary)
 {
+    if (context->options.device == IBL_DEVICE_GPU)
+        return ibl_gpu_compute_levels(context, environment, requests, count, summary);
     batch b = {
         .context = context,
         .environment = environment,

@@ -4,18 +4,10 @@
 
 #include "base/kernel.h"
 #include "iblkit/sky.h"
+#include "light/sky_terms.h"
 #include "sphere/grid.h"
 
-/* sky_formulas.h says where each goes. */
-typedef struct ibl_sky_terms {
-    float toward_sun[3], toward_peak[3]; /* unit vectors; the haze's glow peaks at the second */
-    float g;
-    float rayleigh[3], mie[3], sun[3], extinction[3], night[3];
-    float dusk;
-    float exposure; /* multiplies sky_channel(), before any tone mapping */
-    float darkest;  /* for sky_tone_map() */
-    bool tone_mapped;
-} ibl_sky_terms;
+typedef struct ibl_sky_terms ibl_sky_terms;
 
 /* For a sky that ibl_check_sky accepts. */
 ibl_sky_terms ibl_plan_sky(const ibl_sky *sky);
@@ -30,5 +22,13 @@ IBL_DECLARE_KERNEL(void, ibl_sky_points,
 IBL_DECLARE_KERNEL(void, ibl_sky_row,
                    (const ibl_sky_terms *terms, const ibl_grid *grid, uint32_t face, uint32_t row,
                     float *const values[3]));
+
+/* Receives the average over a pixel, whose row is counted from the top of the first face. */
+typedef void ibl_sky_pixel_taker(void *data, uint32_t column, uint32_t row, const float rgb[3]);
+
+/* For an environment from ibl_environment_from_sky: returns its terms, and gives `take` the few
+ * pixels for which the value at the centre will not do. */
+ibl_sky_terms ibl_sky_details(const ibl_context *context, const ibl_environment *environment,
+                              ibl_sky_pixel_taker *take, void *data);
 
 #endif

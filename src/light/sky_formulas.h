@@ -2,7 +2,7 @@
  * model of Hoffman and Preetham, with the constants of Babylon's SkyMaterial.
  *
  * Angles from the sun arrive as gaps, 1 - cosine, which callers compute as half a squared distance
- * to keep their digits. The scalars are the fields of ibl_sky_terms, in sky.h.
+ * to keep their digits. The scalars are the fields of ibl_sky_terms, in sky_terms.h.
  *
  * Define first: SKY_FUNCTION (storage class), SKY_REAL, SKY_SCALAR, SKY_CLAMP(x, low, high),
  * SKY_SQRT(x), SKY_EXP(x), SKY_POWER(x, p) for x > 0, and SKY_ASIN(x) for x from 0 to 1. */

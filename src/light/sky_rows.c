@@ -28,6 +28,8 @@ typedef struct region {
 typedef struct integral {
     const ibl_context *context;
     const sky_rows *sky;
+    ibl_sky_pixel_taker *take;
+    void *data;
     float directions[3][BATCH];
     double solid_angles[BATCH];
     size_t count;
@@ -87,21 +89,23 @@ static void integrate_cell(integral *sum, const region *cell)
         sum_batch(sum);
 }
 
-/* Halves the region down to the pixels that need it, and integrates those into the band. */
-static void refine(integral *sum, region area, const ibl_band *band)
+/* Halves the region down to the pixels that need it, and integrates those. */
+static void refine(integral *sum, region area)
 {
     double centre[3];
-    if (!needs_detail(&sum->sky->terms, &area, centre))
+    /* Babylon Lite's values are those at the centres. */
+    if (sum->sky->terms.tone_mapped || !needs_detail(&sum->sky->terms, &area, centre))
         return;
     if (area.width * area.height == 1) {
         integrate_cell(sum, &area);
         sum_batch(sum);
-        const uint32_t row = area.face * area.grid.height + area.y - band->first_row;
+        float rgb[3];
         for (int c = 0; c < 3; c++) {
-            ibl_band_row(band, c, row)[area.x] = (float)(sum->flux[c] / sum->solid_angle);
+            rgb[c] = (float)(sum->flux[c] / sum->solid_angle);
             sum->flux[c] = 0;
         }
         sum->solid_angle = 0;
+        sum->take(sum->data, area.x, area.face * area.grid.height + area.y, rgb);
         return;
     }
     region rest = area;
@@ -114,8 +118,15 @@ static void refine(integral *sum, region area, const ibl_band *band)
         rest.y += area.height;
         rest.height -= area.height;
     }
-    refine(sum, area, band);
-    refine(sum, rest, band);
+    refine(sum, area);
+    refine(sum, rest);
+}
+
+static void put_in_band(void *data, uint32_t column, uint32_t row, const float rgb[3])
+{
+    const ibl_band *band = data;
+    for (int c = 0; c < 3; c++)
+        ibl_band_row(band, c, row - band->first_row)[column] = rgb[c];
 }
 
 static ibl_status read_sky(ibl_context *context, ibl_rows *rows, void **cursor,
@@ -124,7 +135,7 @@ static ibl_status read_sky(ibl_context *context, ibl_rows *rows, void **cursor,
     (void)cursor;
     const sky_rows *sky = (const sky_rows *)rows;
     const ibl_grid *grid = &sky->grid;
-    integral sum = {.context = context, .sky = sky};
+    integral sum = {.context = context, .sky = sky, .take = put_in_band, .data = (void *)band};
     for (uint32_t done = 0; done < band->row_count;) {
         const uint32_t face = (band->first_row + done) / grid->height;
         const uint32_t top = (band->first_row + done) % grid->height;
@@ -134,11 +145,19 @@ static ibl_status read_sky(ibl_context *context, ibl_rows *rows, void **cursor,
                                       ibl_band_row(band, 2, done)};
             IBL_DISPATCH(context, ibl_sky_row)(&sky->terms, grid, face, y, values);
         }
-        /* Babylon Lite's values are those at the centres. */
-        if (!sky->terms.tone_mapped)
-            refine(&sum, (region){*grid, face, 0, top, grid->width, count}, band);
+        refine(&sum, (region){*grid, face, 0, top, grid->width, count});
     }
     return IBL_OK;
+}
+
+ibl_sky_terms ibl_sky_details(const ibl_context *context, const ibl_environment *environment,
+                              ibl_sky_pixel_taker *take, void *data)
+{
+    const sky_rows *sky = (const sky_rows *)environment->rows;
+    integral sum = {.context = context, .sky = sky, .take = take, .data = data};
+    for (uint32_t face = 0; face < ibl_grid_faces(&sky->grid); face++)
+        refine(&sum, (region){sky->grid, face, 0, 0, sky->grid.width, sky->grid.height});
+    return sky->terms;
 }
 
 static void destroy_sky(ibl_context *context, ibl_rows *rows)

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/simd.h"
 #include "base/texture.h"
+#include "gpu/gpu.h"
 
 #define MOST_KNOTS 64
 #define STENCIL 6    /* knots that one polynomial passes through */
@@ -121,7 +122,10 @@ ibl_status ibl_split_sum(ibl_context *context, ibl_masking masking, uint32_t siz
                         IBL_MAX_LUT_SIZE, size);
     IBL_TRY(
         ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, size, size, 1, texture));
-    const ibl_status status = fill_table(context, masking, size, texture->levels[0].pixels);
+    float *texels = texture->levels[0].pixels;
+    const ibl_status status = context->options.device == IBL_DEVICE_GPU
+                                  ? ibl_gpu_split_sum(context, masking, size, texels)
+                                  : fill_table(context, masking, size, texels);
     if (status != IBL_OK)
         ibl_texture_free(context, texture);
     return status;
