@@ -12,6 +12,7 @@ if(IBLKIT_SCENES)
 endif()
 foreach(name IN LISTS names)
   iblkit_test(gpu_${name} LIBRARIES gpu_support)
-  set_property(TEST gpu_${name} APPEND PROPERTY ENVIRONMENT
-               LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+  # The driver and the layers leak when they are unloaded. Our own leaks are caught by the fixture's
+  # allocator, and by the layers.
+  set_property(TEST gpu_${name} APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 endforeach()
