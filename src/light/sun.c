@@ -1,6 +1,7 @@
 /* A coarse cube shows where the brightest small light is. Rings round it then give the radius at
  * which to cut: within that, whatever is brighter than the next ring out goes to the sun. So the
- * sun and the remainder add up to the source exactly, and the remainder has no hole. */
+ * sun and the remainder add up to the source exactly, and the remainder has no hole. A wide light
+ * is cut closer until a disc can stand for it, or left in. */
 #include "iblkit/sun.h"
 
 #include "light/levels.h"
@@ -25,12 +26,23 @@
  * this, which it does most on surfaces that are edge-on to it. */
 #define GLOW_ERROR 0.003
 
+/* A light wider than this many radians, and source pixels, has a shape of its own. It is tried on
+ * normals round its edge-on circle, at a few tilts, where a disc may change irradiance this much.
+ */
+#define PLAIN_RADIUS 0.0175
+#define PLAIN_PIXELS 3
+#define BEARINGS 16
+#define TILTS 5
+#define DISC_ERROR 0.008
+
 typedef struct ring {
     double flux[3], solid_angle;
 } ring;
 
 typedef struct search {
     const ibl_grid *grid;
+    float *coarse; /* RGBA texels of the cube, after the rotation */
+    double rotation;
     ibl_patch patch;
     float centre[3]; /* before the environment's rotation */
     double total;    /* the environment's flux */
@@ -110,7 +122,7 @@ static ibl_status survey(ibl_context *context, const ibl_environment *environmen
                          ibl_summary *summary)
 {
     const ibl_grid cube = ibl_grid_of_size(IBL_LAYOUT_CUBE, COARSE_SIZE);
-    float *texels = ibl_alloc(context, ibl_grid_texels(&cube), 4 * sizeof(float));
+    float *texels = s->coarse = ibl_alloc(context, ibl_grid_texels(&cube), 4 * sizeof(float));
     if (!texels)
         return IBL_ERROR_MEMORY;
     const ibl_status status = ibl_compute_levels(
@@ -121,7 +133,6 @@ static ibl_status survey(ibl_context *context, const ibl_environment *environmen
         ibl_turn(-environment->rotation, peak, s->centre);
         s->total = 4 * IBL_PI * brightness(summary->mean[0], summary->mean[1], summary->mean[2]);
     }
-    ibl_free(context, texels);
     return status;
 }
 
@@ -209,28 +220,40 @@ static int choose_cut(const search *s)
         if (moment / IBL_PI > GLOW_ERROR * (s->total - excess) / 4)
             break;
     }
-    return excess_within(s, cut, &moment) >= LEAST_SHARE * s->total ? cut : 0;
+    return cut;
 }
 
-/* Lowers the pixels inside ring `cut` to its level, and sums what they lose. */
-static ibl_sun cut_out(const search *s, int cut)
+static float ring_level(const search *s, int ring_index, int channel)
 {
-    double flux[3] = {0}, moment[3] = {0}, spread = 0;
+    return (float)(s->rings[ring_index].flux[channel] / s->rings[ring_index].solid_angle);
+}
+
+static bool is_inside(const search *s, int cut, const pixel *p)
+{
+    return p->distance / s->ring_width < cut;
+}
+
+/* The flux that a pixel inside ring `cut` has above its level, and the sum of that. */
+static double excess_of(const search *s, int cut, const ibl_pixel_run *run, uint32_t i,
+                        const pixel *p, double excess[3])
+{
+    for (int c = 0; c < 3; c++)
+        excess[c] = is_inside(s, cut, p)
+                        ? fmax(run->rgb[c][i] - ring_level(s, cut, c), 0) * p->solid_angle
+                        : 0;
+    return excess[0] + excess[1] + excess[2];
+}
+
+static ibl_sun measure_sun(const search *s, int cut)
+{
+    double flux[3] = {0}, moment[3] = {0}, spread = 0, excess[3];
     pixel pixels[IBL_RUN_PIXELS];
-    for (ibl_pixel_run *run = s->patch.runs; run < s->patch.runs + s->patch.count; run++)
+    for (const ibl_pixel_run *run = s->patch.runs; run < s->patch.runs + s->patch.count; run++)
         for (uint32_t i = 0, count = locate_run(s, run, pixels); i < count; i++) {
             const pixel *p = &pixels[i];
-            if (p->distance / s->ring_width >= cut)
-                continue;
-            double taken = 0;
-            for (int c = 0; c < 3; c++) {
-                const float level = (float)(s->rings[cut].flux[c] / s->rings[cut].solid_angle);
-                const double lost = fmax(run->rgb[c][i] - level, 0) * p->solid_angle;
-                run->rgb[c][i] = fminf(run->rgb[c][i], level);
-                flux[c] += lost * (1 - p->distance * p->distance / 2);
-                taken += lost;
-            }
-            run->edited |= 1U << i;
+            const double taken = excess_of(s, cut, run, i, p, excess);
+            for (int c = 0; c < 3; c++)
+                flux[c] += excess[c] * (1 - p->distance * p->distance / 2);
             for (int axis = 0; axis < 3; axis++)
                 moment[axis] += taken * p->direction[axis];
             /* A disc's mean distance is two thirds of its radius; each pixel is one too. */
@@ -242,26 +265,144 @@ static ibl_sun cut_out(const search *s, int cut)
     return sun;
 }
 
+static float dot(const float a[3], const float b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* Unit vectors at right angles to `axis`, evenly round it. */
+static void list_bearings(const float axis[3], float bearings[BEARINGS][3])
+{
+    const double x = axis[0], y = axis[1], z = axis[2];
+    float u[3] = {0};
+    normalize(fabs(y) < 0.5 ? (const double[]){z, 0, -x} : (const double[]){0, -z, y}, u);
+    const double v[3] = {y * u[2] - z * u[1], z * u[0] - x * u[2], x * u[1] - y * u[0]};
+    for (int b = 0; b < BEARINGS; b++) {
+        const double angle = 2 * IBL_PI * b / BEARINGS;
+        for (int i = 0; i < 3; i++)
+            bearings[b][i] = (float)(cos(angle) * u[i] + sin(angle) * v[i]);
+    }
+}
+
+/* Adds the irradiance, summed over channels, of the coarse texels that are clear of the cut. */
+static void add_surroundings(const search *s, int cut, float bearings[BEARINGS][3],
+                             double irradiance[BEARINGS])
+{
+    const ibl_grid cube = ibl_grid_of_size(IBL_LAYOUT_CUBE, COARSE_SIZE);
+    const double nearest = cos(cut * s->ring_width + ibl_grid_pitch(&cube));
+    for (uint32_t i = 0; i < ibl_grid_texels(&cube); i++) {
+        const uint32_t x = i % COARSE_SIZE, y = i / COARSE_SIZE % COARSE_SIZE;
+        double turned[3];
+        float direction[3] = {0};
+        ibl_grid_direction(&cube, i / COARSE_SIZE / COARSE_SIZE, x + 0.5, y + 0.5, turned);
+        normalize(turned, direction);
+        ibl_turn(-s->rotation, direction, direction);
+        const float *rgb = s->coarse + 4 * (size_t)i;
+        const double flux = (rgb[0] + rgb[1] + rgb[2]) * ibl_grid_solid_angle(&cube, x, y);
+        for (int b = 0; dot(direction, s->centre) < nearest && b < BEARINGS; b++)
+            irradiance[b] += flux * fmaxf(dot(direction, bearings[b]), 0);
+    }
+}
+
+/* How far normal `tilt` leans towards the sun, as a part of its radius. */
+static double lean_of(int tilt)
+{
+    return 2.0 * tilt / (TILTS - 1) - 1;
+}
+
+static bool is_like_a_disc(const search *s, int cut, const ibl_sun *sun)
+{
+    const double radius = sun->angular_radius;
+    if (radius <= fmax(PLAIN_RADIUS, PLAIN_PIXELS * ibl_grid_pitch(s->grid)))
+        return true;
+    float bearings[BEARINGS][3];
+    double around[BEARINGS] = {0}, lit[BEARINGS][TILTS] = {{0}}, excess[3];
+    list_bearings(sun->direction, bearings);
+    add_surroundings(s, cut, bearings, around);
+    pixel pixels[IBL_RUN_PIXELS];
+    for (const ibl_pixel_run *run = s->patch.runs; run < s->patch.runs + s->patch.count; run++)
+        for (uint32_t i = 0, count = locate_run(s, run, pixels); i < count; i++) {
+            const double taken = excess_of(s, cut, run, i, &pixels[i], excess);
+            for (int b = 0; taken > 0 && b < BEARINGS; b++) {
+                const double edge_on = dot(pixels[i].direction, bearings[b]);
+                for (int t = 0; t < TILTS; t++)
+                    lit[b][t] += taken * IBL_MAX(edge_on + lean_of(t) * radius, 0);
+            }
+        }
+    const double flux = sun->irradiance[0] + sun->irradiance[1] + sun->irradiance[2];
+    for (int t = 0; t < TILTS; t++) {
+        /* The mean of the cosine, where it is positive, over the disc. */
+        const double x = lean_of(t), chord = sqrt(1 - x * x);
+        const double disc =
+            flux * radius * (x * (acos(-x) + x * chord) + 2 * chord * chord * chord / 3) / IBL_PI;
+        for (int b = 0; b < BEARINGS; b++)
+            if (fabs(disc - lit[b][t]) > DISC_ERROR * (around[b] + lit[b][t]))
+                return false;
+    }
+    return true;
+}
+
+/* The widest cut, up to `cut`, whose light a disc can stand for; 0 if none has enough light. */
+static int fit_cut(const search *s, int cut, ibl_sun *sun)
+{
+    for (; cut > 0 && s->rings[cut].solid_angle > 0; cut -= IBL_DIV_UP(cut, 6)) {
+        *sun = measure_sun(s, cut);
+        const float *rgb = sun->irradiance;
+        if (brightness(rgb[0], rgb[1], rgb[2]) < LEAST_SHARE * s->total)
+            break;
+        if (is_like_a_disc(s, cut, sun))
+            return cut;
+    }
+    return 0;
+}
+
+/* Lowers the pixels inside ring `cut` to its level. */
+static void cut_out(const search *s, int cut)
+{
+    pixel pixels[IBL_RUN_PIXELS];
+    for (ibl_pixel_run *run = s->patch.runs; run < s->patch.runs + s->patch.count; run++)
+        for (uint32_t i = 0, count = locate_run(s, run, pixels); i < count; i++) {
+            if (!is_inside(s, cut, &pixels[i]))
+                continue;
+            for (int c = 0; c < 3; c++)
+                run->rgb[c][i] = fminf(run->rgb[c][i], ring_level(s, cut, c));
+            run->edited |= 1U << i;
+        }
+}
+
+/* Sets `cut` to 0 if there is no sun. */
+static ibl_status find_sun(ibl_context *context, const ibl_environment *environment, search *s,
+                           ibl_summary *summary, ibl_sun *sun, int *cut)
+{
+    const double pitch = ibl_grid_pitch(s->grid), search_radius = SEARCH_RADIUS + pitch;
+    s->ring_width = fmax(pitch, WIDEST_SUN / RINGS);
+    s->ring_count = IBL_MAX((int)(WIDEST_SUN / s->ring_width), 4);
+    IBL_TRY(survey(context, environment, s, summary));
+    IBL_TRY(ibl_read_patch(context, environment, s->centre,
+                           search_radius + 1.1 * s->ring_count * s->ring_width, &s->patch));
+    refine_centre(s, search_radius);
+    measure_rings(s);
+    *cut = fit_cut(s, choose_cut(s), sun);
+    return IBL_OK;
+}
+
 ibl_status ibl_extract_sun(ibl_context *context, const ibl_environment *environment, ibl_sun *sun,
                            ibl_environment **remainder, ibl_summary *summary)
 {
     *sun = (ibl_sun){0};
     *remainder = NULL;
-    const double pitch = ibl_grid_pitch(&environment->grid), search_radius = SEARCH_RADIUS + pitch;
-    search s = {.grid = &environment->grid, .ring_width = fmax(pitch, WIDEST_SUN / RINGS)};
-    s.ring_count = IBL_MAX((int)(WIDEST_SUN / s.ring_width), 4);
+    search s = {.grid = &environment->grid, .rotation = environment->rotation};
     ibl_summary unwanted;
-    IBL_TRY(survey(context, environment, &s, summary ? summary : &unwanted));
-    IBL_TRY(ibl_read_patch(context, environment, s.centre,
-                           search_radius + 1.1 * s.ring_count * s.ring_width, &s.patch));
-    refine_centre(&s, search_radius);
-    measure_rings(&s);
-    const int cut = choose_cut(&s);
+    ibl_sun stored = {0};
+    int cut = 0;
+    const ibl_status status =
+        find_sun(context, environment, &s, summary ? summary : &unwanted, &stored, &cut);
+    ibl_free(context, s.coarse);
     if (cut == 0) {
         ibl_free(context, s.patch.runs);
-        return IBL_OK;
+        return status;
     }
-    const ibl_sun stored = cut_out(&s, cut);
+    cut_out(&s, cut);
     IBL_TRY(ibl_patched_environment(context, environment, s.patch, remainder));
     *sun = stored;
     ibl_turn(environment->rotation, stored.direction, sun->direction);

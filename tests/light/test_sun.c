@@ -108,7 +108,7 @@ static void finds_the_sun_of_real_panoramas(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
     const char *const names[] = {"hdr/noon_grass_1k.hdr", "hdr/venice_sunset_1k.hdr",
-                                 "exr/StageEnvLatLong.exr"};
+                                 "exr/StageEnvLatLong.exr", "hdr/studio_small_03_1k.hdr"};
     for (size_t i = 0; i < IBL_COUNT(names); i++) {
         ibl_environment *source = NULL;
         assert_ok(context,
@@ -124,6 +124,40 @@ static void check_no_sun(ibl_context *context, ibl_environment *source)
     assert_ok(context, ibl_extract_sun(context, source, &sun, &remainder, NULL));
     assert_true(!remainder && sun.irradiance[0] == 0);
     ibl_environment_destroy(context, source);
+}
+
+/* A lamp at +Z, `stretch` times as wide as it is high, in a dim room. */
+static ibl_environment *lamp_in_a_room(ibl_context *context, float *pixels, const ibl_grid *grid,
+                                       double stretch)
+{
+    for (size_t i = 0; i < ibl_grid_texels(grid); i++) {
+        const size_t row = i / grid->width;
+        double d[3];
+        ibl_grid_direction(grid, 0, (double)(i % grid->width) + 0.5, (double)row + 0.5, d);
+        const bool is_lit = d[2] > 0 && hypot(d[0] / stretch, d[1]) < 0.05;
+        pixels[3 * i] = pixels[3 * i + 1] = pixels[3 * i + 2] = is_lit ? 5000 : 0.5f;
+    }
+    ibl_environment *environment = NULL;
+    assert_ok(context, ibl_environment_from_pixels(context, pixels, grid->width, grid->height, 3,
+                                                   &(ibl_environment_options){.rotation = 70},
+                                                   &environment));
+    return environment;
+}
+
+static void takes_a_wide_lamp_whole_only_if_it_is_round(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 512);
+    float *pixels = malloc(ibl_grid_texels(&grid) * 3 * sizeof *pixels);
+    require(pixels, "out of memory");
+    const ibl_sun sun =
+        check_extraction(context, lamp_in_a_room(context, pixels, &grid, 1), 0, NULL);
+    assert_near(sun.angular_radius, 0.05, 0.002);
+    assert_near(sun.irradiance[1] / (5000 * IBL_PI * 0.05 * 0.05), 1, 0.03);
+    const ibl_sun core =
+        check_extraction(context, lamp_in_a_room(context, pixels, &grid, 0.5), 0, NULL);
+    assert_true(core.irradiance[1] < 0.8 * sun.irradiance[1] / 2);
+    free(pixels);
 }
 
 static void finds_none_where_none_stands_out(void **state)
@@ -172,6 +206,7 @@ int main(void)
         FIXTURE_TEST(finds_the_skys_sun),
         FIXTURE_TEST(finds_a_sun_anywhere),
         FIXTURE_TEST(finds_the_sun_of_real_panoramas),
+        FIXTURE_TEST(takes_a_wide_lamp_whole_only_if_it_is_round),
         FIXTURE_TEST(finds_none_where_none_stands_out),
         FIXTURE_TEST(survives_failed_allocations),
     };
