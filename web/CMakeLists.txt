@@ -11,11 +11,12 @@ get_target_property(sources iblkit_objects SOURCES)
 list(FILTER sources EXCLUDE REGEX "(_kernel|deflate|png_writer)\\.c$")
 set_source_files_properties(${sources} TARGET_DIRECTORY iblkit_objects PROPERTIES COMPILE_OPTIONS -Os)
 
-add_executable(iblkit_wasm package/bridge.c package/system.c)
+add_executable(iblkit_wasm package/bridge.c package/left_out.c)
 target_include_directories(iblkit_wasm PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(iblkit_wasm PRIVATE iblkit_static)
 target_compile_options(iblkit_wasm PRIVATE -Os -Wno-missing-prototypes) # bridge.ts declares them
 target_link_options(iblkit_wasm PRIVATE
+  "LINKER:--wrap=ibl_read_dds,--wrap=ibl_read_ktx1,--wrap=ibl_read_ktx2"
   --no-entry -sSTANDALONE_WASM -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=32MB -sTOTAL_STACK=1MB -sMALLOC=dlmalloc)
 set_target_properties(iblkit_wasm PROPERTIES OUTPUT_NAME iblkit SUFFIX .wasm

@@ -129,6 +129,7 @@ test('bad input is refused with its cause, and the next call works', async () =>
     [new Uint8Array(), {}, /empty/],
     [Buffer.from('<!doctype html><title>404</title>'), {}, /not an image/],
     [Buffer.from('v/1\x01 and the rest of an EXR'), {}, /OpenEXR/],
+    [Buffer.from('DDS  and the rest of a cube'), {}, /only Radiance/],
     [bytes.subarray(0, 9000), {}, /truncated/],
     [huge, {}, /199998/],
     ['studio.hdr', {}, /must be the bytes/],

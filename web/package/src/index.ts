@@ -15,7 +15,10 @@ async function readModule(): Promise<BufferSource> {
     return files.readFile(url);
   }
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url.href}: HTTP status ${response.status}`);
+  // Development servers answer for a missing file with their index page.
+  if (!response.ok || response.headers.get('content-type')?.startsWith('text/html')) {
+    throw new Error(`${url.href} is missing; with Vite, add iblkit to optimizeDeps.exclude`);
+  }
   return response.arrayBuffer();
 }
 
