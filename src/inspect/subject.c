@@ -35,7 +35,7 @@ static const char *name_in(const char *path)
 
 static bool holds_levels(const ibl_output *output)
 {
-    return output->kind == IBL_OUTPUT_CUBE || output->kind == IBL_OUTPUT_ATLAS;
+    return output->kind != IBL_OUTPUT_TABLE && output->kind != IBL_OUTPUT_THREE_LOADER;
 }
 
 static bool exists_as(char *path, size_t folder_length, const char *name)
@@ -83,7 +83,8 @@ static void recognise_name(ibl_subject *subject)
 
 static bool is_texture_container(ibl_container container)
 {
-    return container >= IBL_CONTAINER_KTX2 && container <= IBL_CONTAINER_ENV;
+    return (container >= IBL_CONTAINER_KTX2 && container <= IBL_CONTAINER_ENV) ||
+           container == IBL_CONTAINER_GLB;
 }
 
 ibl_status ibl_subject_identify(ibl_context *context, const char *path, ibl_target target,
@@ -118,6 +119,7 @@ static const ibl_target_row *usual_target(const ibl_file_facts *facts)
         return NULL;
     return ibl_target_row_of(facts->container == IBL_CONTAINER_KTX1   ? IBL_TARGET_FILAMENT
                              : facts->container == IBL_CONTAINER_KTX2 ? IBL_TARGET_GLTF
+                             : facts->container == IBL_CONTAINER_GLB  ? IBL_TARGET_GLTF_EXT
                                                                       : IBL_TARGET_BABYLON);
 }
 
@@ -222,7 +224,10 @@ ibl_status ibl_subject_load(ibl_context *context, ibl_subject *subject,
     else if (!subject->target && subject->is_baked)
         subject->target = usual_target(&subject->facts);
     const bool own_frame = !subject->target || (subject->facts.frame.axes[0] && !meaning->target);
-    subject->frame = own_frame ? subject->facts.frame : subject->target->frame;
+    if (!own_frame)
+        subject->frame = subject->target->frame;
+    else if (is_texture_container(subject->facts.container)) /* opening a source undoes its own */
+        subject->frame = subject->facts.frame;
     subject->lobe = meaning->lobe || !subject->output ? meaning->lobe : subject->output->lobe;
 
     ibl_texture stored = {0};
