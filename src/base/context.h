@@ -11,6 +11,8 @@
 
 #define IBL_MESSAGE_SIZE 1024
 #define IBL_ALIGNMENT 64
+#define IBL_HUGE_PAGE ((size_t)2 << 20)
+#define IBL_SMALL_PAGE_BYTES ((size_t)64 << 20) /* large blocks past this total get huge pages */
 #define IBL_PI 3.14159265358979323846
 
 #define IBL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -32,6 +34,7 @@ struct ibl_context {
     struct ibl_pool *pool;       /* started by the first parallel loop that needs it */
     struct ibl_gpu_session *gpu; /* opened by the first call that needs it, which sets close_gpu */
     void (*close_gpu)(ibl_context *context);
+    atomic_size_t large_bytes; /* allocated so far in large blocks */
     bool in_parallel;
     atomic_flag message_taken; /* within a parallel loop, the first failure keeps its message */
     char message[IBL_MESSAGE_SIZE];

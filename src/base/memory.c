@@ -7,24 +7,12 @@
 #include <sys/mman.h>
 #endif
 
-#define HUGE_PAGE ((size_t)2 << 20)
-
 void *ibl_system_allocate(void *user, size_t size)
 {
     (void)user;
 #ifdef _WIN32
     return _aligned_malloc(size, IBL_ALIGNMENT);
 #else
-#ifdef MADV_HUGEPAGE
-    /* Faulting in small pages one by one would take longer than a bake's arithmetic. */
-    if (size >= HUGE_PAGE / 2) {
-        const size_t whole_pages = IBL_ROUND_UP(size, HUGE_PAGE);
-        void *block = aligned_alloc(HUGE_PAGE, whole_pages);
-        if (block)
-            (void)madvise(block, whole_pages, MADV_HUGEPAGE);
-        return block;
-    }
-#endif
     return aligned_alloc(IBL_ALIGNMENT, IBL_ROUND_UP(size, IBL_ALIGNMENT));
 #endif
 }
@@ -39,13 +27,31 @@ void ibl_system_release(void *user, void *block)
 #endif
 }
 
-void *ibl_alloc(ibl_context *context, size_t count, size_t size)
+/* Huge pages fault four times faster, until a virtual machine has handed them back to its host:
+ * then they triple the time of a small bake. So only a context that has done much work asks for
+ * them. */
+static void *allocate(ibl_context *context, size_t size)
 {
     const ibl_allocator *allocator = &context->options.allocator;
+#ifdef MADV_HUGEPAGE
+    if (allocator->allocate == ibl_system_allocate && size >= IBL_HUGE_PAGE / 2 &&
+        atomic_fetch_add(&context->large_bytes, size) + size > IBL_SMALL_PAGE_BYTES) {
+        const size_t whole_pages = IBL_ROUND_UP(size, IBL_HUGE_PAGE);
+        void *block = aligned_alloc(IBL_HUGE_PAGE, whole_pages);
+        if (block)
+            (void)madvise(block, whole_pages, MADV_HUGEPAGE);
+        return block;
+    }
+#endif
+    return allocator->allocate(allocator->user, size);
+}
+
+void *ibl_alloc(ibl_context *context, size_t count, size_t size)
+{
     size_t bytes = 0;
     void *block = NULL;
-    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX - HUGE_PAGE)
-        block = allocator->allocate(allocator->user, IBL_MAX(bytes, 1));
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX - IBL_HUGE_PAGE)
+        block = allocate(context, IBL_MAX(bytes, 1));
     if (!block)
         ibl_set_message(context, "out of memory: could not allocate %.0f bytes",
                         (double)count * (double)size);

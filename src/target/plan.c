@@ -1,5 +1,6 @@
 #include "target/plan.h"
 
+#include "base/parallel.h"
 #include "target/atlas.h"
 
 #include <math.h>
@@ -172,7 +173,15 @@ static void plan_file(ibl_plan *plan, const ibl_target_row *target, const ibl_ou
     }
 }
 
-/* One block, so that the small levels share the large ones' huge pages. */
+static ibl_status touch_page(void *block, size_t page, uint32_t worker)
+{
+    (void)worker;
+    ((char *)block)[page * IBL_HUGE_PAGE] = 0;
+    return IBL_OK;
+}
+
+/* One block, so that the small levels share the large ones' huge pages. Threads at work on nearby
+ * rows would each clear the same fresh page, so first every page gets one thread. */
 static ibl_status allocate_levels(ibl_context *context, ibl_plan *plan)
 {
     const size_t texel_size = 4 * sizeof(float), step = IBL_ALIGNMENT / texel_size;
@@ -186,7 +195,9 @@ static ibl_status allocate_levels(ibl_context *context, ibl_plan *plan)
         plan->requests[i].texels = next;
         next += 4 * IBL_ROUND_UP(ibl_grid_texels(&plan->requests[i].grid), step);
     }
-    return IBL_OK;
+    const size_t pages =
+        total * texel_size > IBL_SMALL_PAGE_BYTES ? total * texel_size / IBL_HUGE_PAGE : 0;
+    return ibl_run_loop(context, &(ibl_loop){touch_page, plan->texels, .count = pages});
 }
 
 ibl_status ibl_plan_create(ibl_context *context, const ibl_bake_options *options, ibl_plan **plan)
