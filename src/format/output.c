@@ -209,6 +209,18 @@ static bool move_in(entry *e)
     return e->stage != STAGED;
 }
 
+/* Dropping a large file's cached pages takes milliseconds. */
+static ibl_status remove_older(void *data, size_t index, uint32_t worker)
+{
+    (void)worker;
+    entry *e = (entry *)data + index;
+    if (e->stage == EXCHANGED) {
+        ibl_remove_file(e->temporary);
+        e->stage = MOVED;
+    }
+    return IBL_OK;
+}
+
 static ibl_status write_entries(output *out, const char *folder, ibl_inputs inputs)
 {
     entry *const first = out->entries, *const end = first + out->count;
@@ -229,7 +241,7 @@ static ibl_status write_entries(output *out, const char *folder, ibl_inputs inpu
     for (entry *e = first; e < end; e++)
         if (!move_in(e))
             return cannot(out, e, "write");
-    return IBL_OK;
+    return ibl_run_loop(out->context, &(ibl_loop){remove_older, first, .count = out->count});
 }
 
 static void finish(ibl_context *context, entry *e, bool succeeded)
