@@ -133,7 +133,9 @@ static uint32_t tile_side(const ibl_lobe_plan *lobe, ibl_layout layout, double p
                                               layout == IBL_LAYOUT_OCTAHEDRAL ? IBL_GPU_TILE_POINTS
                                                                               : IBL_GPU_MAX_TILE);
     const uint32_t least = IBL_MIN(most, lobe->is_charlie ? 2 : IBL_GPU_TILE_POINTS);
-    return power_of_two_within(2.001 * lobe->width / pitch, least, most);
+    const double smooth = 2.001 * lobe->width / pitch;
+    return power_of_two_within(lobe->is_charlie ? fmax(smooth / 4, fmin(smooth, 4)) : smooth, least,
+                               most);
 }
 
 /* Charlie's light comes from a ring of nodes whose errors share a sign. The narrower the ring, the

@@ -45,6 +45,23 @@ static void lambert_and_large_levels_meet_the_bar(void **state)
               SAMPLES);
 }
 
+/* Hundreds of thin nodes meet at a panorama's pole, and their errors add up. */
+static void a_narrow_lobe_is_right_at_a_pole(void **state)
+{
+    (void)state;
+    enum { SIZE = 48 };
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 96);
+    ibl_environment *uniform = painted_environment(gpu.cpu, UNIFORM, &grid, NULL);
+    const ibl_filter_options options = {
+        .size = SIZE, .roughness = &(float){0.15f}, .level_count = 1};
+    ibl_texture texture;
+    assert_ok(gpu.context, ibl_filter(gpu.context, uniform, &options, &texture, NULL));
+    for (int i = 0; i < 6 * SIZE * SIZE; i++)
+        assert_near(((float *)texture.levels[0].pixels)[4 * i], 1, 0.0025);
+    ibl_texture_free(gpu.cpu, &texture);
+    ibl_environment_destroy(gpu.cpu, uniform);
+}
+
 static void a_lobe_narrower_than_a_texel_is_averaged(void **state)
 {
     (void)state;
@@ -191,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GPU_TEST(ggx_meets_the_bar),
         GPU_TEST(lambert_and_large_levels_meet_the_bar),
+        GPU_TEST(a_narrow_lobe_is_right_at_a_pole),
         GPU_TEST(a_lobe_narrower_than_a_texel_is_averaged),
         GPU_TEST(charlie_meets_the_bar_from_a_cube_to_an_octahedral_map),
         GPU_TEST(an_octahedral_map_filters_to_a_panorama),

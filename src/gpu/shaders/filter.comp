@@ -19,8 +19,9 @@ layout(local_size_x = GROUP) in;
 
 layout(binding = IBL_GPU_BINDING_SAMPLES) restrict buffer Samples { vec4 samples[]; };
 
-/* Errors are measured against no less than this much of the environment's mean. */
-const float DARKEST = 0.01;
+/* Errors are measured against no less than 1% of the environment's mean. This is less, by as much
+ * as a tile's least light usually falls short of its true light. */
+const float DARKEST = 0.004;
 
 /* Each step takes GROUP / 4 nodes and leaves at most GROUP, one depth further down. */
 shared uint to_open[GROUP * 3 / 4 * (IBL_GPU_MAX_DEPTH - 2) + GROUP / 4];
@@ -158,6 +159,12 @@ node child_of(uint key, uint quarter, out uint depth, out uvec3 place)
     return gathered_node(depth, place);
 }
 
+/* Of the tolerance. Near a panorama's poles, nodes are slivers side by side, which err alike. */
+float share_of(node n)
+{
+    return source_shape == IBL_GPU_PANORAMA ? min(2 * (length(n.mean.xz) + n.radius), 1) : 1;
+}
+
 uint fate_of(outlook o, uint depth, float allowed)
 {
     if (!o.is_seen)
@@ -188,7 +195,7 @@ vec3 walk(vec3 normal, uint first, uint step, out bool has_samples)
         vec2 sums = group_sum(vec4(o.least, sum_of(n.flux), 0, 0)).xy;
         least = max(least, max(least_summed + sums.x, DARKEST / (4 * PI) * sums.y / job.scale));
 
-        uint fate = fate_of(o, depth, job.tolerance * least), rank;
+        uint fate = fate_of(o, depth, job.tolerance * least * share_of(n)), rank;
         uvec3 counts = count_fates(fate, rank, fate == TO_OPEN ? 0 : o.least, least_summed);
         if (fate == TO_OPEN)
             to_open[waiting + rank] = key_of(depth, place);
