@@ -1,4 +1,4 @@
-// run.js [PART...] times the installed package. The parts are native, engines, inputs and sizes.
+// run.js [PART...] times the installed package. The parts are native, inputs, sizes, three and babylon.
 // IN names a 1k panorama to use in place of a generated one.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
@@ -37,6 +37,21 @@ async function besideNative(title, file, { target = 'gltf', size = 256, format }
 
 const heading = (title) => row(`\n${title}`.padEnd(45), 'wasm ms', 'native ms', 'ratio');
 
+async function besideEngines(family) {
+  row("\nFrom a 1k file's bytes to a 256 texture in Chromium".padEnd(45), 'ms');
+  const browser = await startBrowser({ project });
+  for (const engine of engines.filter(({ driver }) => driver === family)) {
+    const page = await browser.open('/', { ...engine, imports: { ...engine.imports, ...packageImports } });
+    const race = async (driver) => (await import(`/bench/web/${driver}.js`)).race('/project/usual.hdr');
+    const { peer, ours, theirs } = await page.evaluate(race, engine.driver);
+    row(`${engine.name}: iblkit`, ours);
+    row(`${engine.name}: ${peer}`, theirs, `${(theirs / ours).toFixed(1)}x`);
+    await page.close();
+  }
+  await browser.close();
+  console.log("The engines' own filters run on SwiftShader, a software GPU; a real GPU is far quicker.");
+}
+
 const parts = {
   async native() {
     row('The package, gzipped, in kB', statSync(tarball).size / 1000);
@@ -62,20 +77,8 @@ const parts = {
     }
   },
 
-  async engines() {
-    row("\nFrom a 1k file's bytes to a 256 texture in Chromium".padEnd(45), 'ms');
-    const browser = await startBrowser({ project });
-    for (const engine of engines.filter(({ driver }) => ['three', 'babylon'].includes(driver))) {
-      const page = await browser.open('/', { ...engine, imports: { ...engine.imports, ...packageImports } });
-      const race = async (driver) => (await import(`/bench/web/${driver}.js`)).race('/project/usual.hdr');
-      const { peer, ours, theirs } = await page.evaluate(race, engine.driver);
-      row(`${engine.name}: iblkit`, ours);
-      row(`${engine.name}: ${peer}`, theirs, `${(theirs / ours).toFixed(1)}x`);
-      await page.close();
-    }
-    await browser.close();
-    console.log("The engines' own filters run on SwiftShader, a software GPU; a real GPU is far quicker.");
-  },
+  three: () => besideEngines('three'),
+  babylon: () => besideEngines('babylon'),
 };
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
