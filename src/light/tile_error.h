@@ -10,6 +10,7 @@
 #define KINK_RULE 0.03f
 #define CHARLIE_RATE 0.083f
 #define CHARLIE_POLE 20.0f
+#define CHARLIE_CUSP 0.3f
 #define CHARLIE_CROWDING 0.25f
 
 /* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
@@ -25,6 +26,7 @@ typedef struct tile_rule {
     float span;   /* radius of what one interpolation or quadrature covers */
     float factor; /* the error where the lobe is far shorter than that, as a part of its size */
     float slack;  /* scales the tolerance */
+    float slight; /* a node is opened, not deferred, if this rule errs by less; in tolerances */
     bool is_last; /* no smaller tile follows, so nothing can be deferred */
 } tile_rule;
 
@@ -72,10 +74,10 @@ IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *
     errors->node *= IBL_MAX(CHARLIE_CROWDING * power, 1);
     if (power >= 2)
         return;
-    /* A low power has a cusp toward the normal. */
-    const vfloat cusp = 0.5f * (near * near + nodes->radius * nodes->radius) + 1e-12f;
+    /* A low power has a cusp toward the normal, which only the spread of the light rounds off. */
+    const vfloat cusp = 0.5f * (near * near + 3 * nodes->variance) + 1e-12f;
     const vfloat rise = charlie_shape(cusp + rule->span * rule->span, power).value;
-    add_smooth_errors(nodes, rule, 0.05f * lobe->scale * rise, 0.1f * vrough_reciprocal(cusp),
+    add_smooth_errors(nodes, rule, CHARLIE_CUSP * lobe->scale * rise, 0.1f * vrough_reciprocal(cusp),
                       6 * cusp, errors);
 }
 

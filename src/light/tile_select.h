@@ -10,7 +10,6 @@
 #define TOLERANCE 2e-3f
 /* Opening helps a node that is large beside the tile, or one whose own error is the trouble. */
 #define OPEN_RATIO 0.5f
-#define OPEN_RULE 0.3f
 #define CORNER_MARGIN 0.8f
 #define QUADS_PER_VECTOR (IBL_LANES / 4)
 #define SPLIT_CELLS_PER_BLOCK 64
@@ -253,7 +252,9 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
                             : least_light_of_tile(s, tile, inherited, least_inherited);
     const float tolerance = rule->slack * TOLERANCE * least;
     /* A tile of texels has no error of its own, and leaves small nodes for its quarters to open. */
-    const float slight_error = rule->is_last ? INFINITY : rule->order ? OPEN_RULE * tolerance : -1;
+    const float slight_error = rule->is_last ? INFINITY
+                               : rule->order ? rule->slight * tolerance
+                                             : -1;
     const size_t first_deferred = s->deferred.count;
     vfloat dimmest = vsplat(inherited.dimmest);
     sum_batches batches;

@@ -10,7 +10,9 @@
 #define AVERAGED_SIDE 4           /* texels */
 #define SMALLEST_PART (1.0f / 64) /* of a texel */
 #define INTERPOLATION_FACTOR 0.5f
+#define INTERPOLATION_SLIGHT 0.1f
 #define QUADRATURE_FACTOR 0.1f
+#define QUADRATURE_SLIGHT 2.0f
 /* Averaging over a texel cancels most of the nodes' errors. Within its parts the nodes are many,
  * and what is left adds up. */
 #define AVERAGED_SLACK 5.0f
@@ -222,6 +224,7 @@ static void integrate(walker *w, tile *t, float side, bool is_first, float least
             .span = points.radius * part / side,
             .factor = QUADRATURE_FACTOR * part,
             .slack = side == AVERAGED_SIDE ? AVERAGED_SLACK : PART_SLACK,
+            .slight = QUADRATURE_SLIGHT,
             .is_last = side <= SMALLEST_PART,
         };
         least += least_of(&t->light);
@@ -356,7 +359,8 @@ static void visit(walker *w, const tile *parent, float x, float y, float side)
             tile_points points;
             find_normals(w, &t, creased ? 1.2f : 1.05f, &points, NULL);
             const tile_rule rule = {4, points.radius, creased ? INFINITY : INTERPOLATION_FACTOR,
-                                    s->lobe->is_averaged ? PART_SLACK : 1, false};
+                                    s->lobe->is_averaged ? PART_SLACK : 1,
+                                    .slight = INTERPOLATION_SLIGHT};
             t.nodes = select_nodes(s, &points, &rule, t.nodes, least_of(&t.light), &t.light);
         }
         for (int i = 0; i < 4; i++)

@@ -36,7 +36,7 @@ typedef struct chain {
 
 /* The narrowest lobe decides how deep the tree is kept, so each lobe is also filtered alone. */
 static const level ggx[] = {GGX(0.134f, 128), GGX(0.293f, 64), GGX(0.5f, 32), GGX(1, 16)};
-static const level charlie[] = {CHARLIE(0.25f, 128), CHARLIE(0.5f, 64), CHARLIE(1, 16)};
+static const level charlie[] = {CHARLIE(0.25f, 128), CHARLIE(0.5f, 64), CHARLIE(1, 64)};
 static const level lambert[] = {{IBL_LOBE_LAMBERT, 1, .size = 32}};
 
 static void check_chain(ibl_context *context, const ibl_environment *environment, chain wanted,
