@@ -7,7 +7,7 @@
 
 /* Factors on each kind of error, measured so that no kind alone comes near the accuracy bar. */
 #define KINK_NODE 2.0f
-#define KINK_RULE 0.03f
+#define KINK_RULE 0.08f
 #define CHARLIE_RATE 0.083f
 #define CHARLIE_POLE 20.0f
 #define CHARLIE_CUSP 0.3f

@@ -10,7 +10,7 @@
  * right under the narrowest lobe. Both limits apply to bounds, which real errors stay well below.
  */
 #define SEALED_ERROR 0.006f
-#define SEALED_HORIZON_ERROR 0.005f
+#define SEALED_HORIZON_ERROR 0.003f
 #define LARGEST_SEALED 0.05f /* radius */
 #define DARKNESS 1e-25f      /* added to every radiance, so that black nodes have a place too */
 #define FIRST_BLOCK ((size_t)128)                                /* quads */
