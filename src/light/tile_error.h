@@ -7,7 +7,8 @@
 
 /* Factors on each kind of error, measured so that no kind alone comes near the accuracy bar. */
 #define KINK_NODE 2.0f
-#define KINK_RULE 0.08f
+#define GGX_KINK_RULE 0.08f
+#define CHARLIE_KINK_RULE 0.03f
 #define CHARLIE_RATE 0.083f
 #define CHARLIE_POLE 20.0f
 #define CHARLIE_CUSP 0.3f
@@ -77,8 +78,8 @@ IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *
     /* A low power has a cusp toward the normal, which only the spread of the light rounds off. */
     const vfloat cusp = 0.5f * (near * near + 3 * nodes->variance) + 1e-12f;
     const vfloat rise = charlie_shape(cusp + rule->span * rule->span, power).value;
-    add_smooth_errors(nodes, rule, CHARLIE_CUSP * lobe->scale * rise, 0.1f * vrough_reciprocal(cusp),
-                      6 * cusp, errors);
+    add_smooth_errors(nodes, rule, CHARLIE_CUSP * lobe->scale * rise,
+                      0.1f * vrough_reciprocal(cusp), 6 * cusp, errors);
 }
 
 IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
@@ -98,7 +99,8 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
         vselect(nodes->cosine < reach, nodes->stake * lobe->horizon_slope, vsplat(0));
     errors.node += KINK_NODE * kink * nodes->horizon_error;
     if (rule->order) /* a node's own extent rounds the kink off */
-        errors.rule += kink * KINK_RULE * rule->span * rule->span * vrough_rsqrt(reach) *
+        errors.rule += kink * (lobe->is_charlie ? CHARLIE_KINK_RULE : GGX_KINK_RULE) * rule->span *
+                       rule->span * vrough_rsqrt(reach) *
                        vrough_reciprocal(rule->span + 10 * vrough_sqrt(nodes->variance));
     return errors;
 }
