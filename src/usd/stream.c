@@ -70,7 +70,8 @@ static ibl_status read_records(ibl_context *context, ibl_span bytes, ibl_usd_str
         if (record.type == IBL_USD_END)
             return IBL_OK;
         if (record.type == IBL_USD_ERROR)
-            return ibl_fail(context, IBL_ERROR_MALFORMED, "%s", record.name);
+            return ibl_fail(context, IBL_ERROR_MALFORMED, "%s",
+                            *record.name ? record.name : "iblkit-usd failed, and gave no cause");
         keep_record(stream, &record);
         own_fields = record.type < IBL_USD_STAGE ? own_fields + 1 : 0;
         valid = own_fields <= MOST_FIELDS && stream->object_count <= IBL_USD_MAX_OBJECTS;

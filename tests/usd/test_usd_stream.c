@@ -188,7 +188,7 @@ static void refuses_every_truncation(void **state)
 static void survives_a_wrong_value_in_every_word(void **state)
 {
     const fixture *f = *state;
-    static const uint32_t wrong[] = {0, 3, 0x7f7fffff, UINT32_MAX};
+    static const uint32_t wrong[] = {0, 3, IBL_USD_ERROR, 0x7f7fffff, UINT32_MAX};
     stream whole, s;
     make_stream(&whole);
     for (size_t offset = IBL_USD_SIGNATURE_SIZE; offset < whole.size; offset += 4)
@@ -196,8 +196,10 @@ static void survives_a_wrong_value_in_every_word(void **state)
             s = whole;
             (void)ibl_put_u32(s.bytes + offset, wrong[i]);
             const ibl_status status = import(f->context, &s);
-            require(status == IBL_OK || status == IBL_ERROR_MALFORMED, "byte %zu: status %d, %s",
-                    offset, (int)status, ibl_context_message(f->context));
+            require(status == IBL_OK ||
+                        (status == IBL_ERROR_MALFORMED && *ibl_context_message(f->context)),
+                    "byte %zu: status %d, %s", offset, (int)status,
+                    ibl_context_message(f->context));
         }
 }
 
