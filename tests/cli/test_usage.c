@@ -63,7 +63,7 @@ static void help_has_examples_and_every_option(void **state)
         {"--help", "iblkit bake studio.hdr"}, {"--help", "  probe "},
         {"bake --help", "--rotate DEG"},      {"help filter", "ggx, charlie, lambert"},
         {"--version", "iblkit 0."},           {"--manual", ".SS iblkit bake"},
-        {"--fish-completion", "-l lobe"},
+        {"--fish-completion", "-l lobe"},     {"--zsh-completion", ":lobe:(ggx charlie lambert)"},
     };
     for (size_t i = 0; i < IBL_COUNT(cases); i++) {
         const command_result result = run_iblkit(f, "%s", cases[i][0]);
@@ -82,12 +82,26 @@ static void bash_completes_commands_options_and_values(void **state)
     assert_string_equal(result.out, "filter\n--rotate\nthree three-atlas\n");
 }
 
+static void long_work_shows_a_bar_on_a_terminal(void **state)
+{
+    const fixture *f = *state;
+    write_sample(f, "in.hdr", 8, 1);
+    /* The input arrives late through a pipe, and `script` supplies the terminal. */
+    const command_result result = run_shell(
+        f, "mkfifo pipe; (exec >pipe; sleep 0.6; cat in.hdr) & "
+           "script -qec '\"$IBLKIT_COMMAND\" bake pipe -o out --size 16' /dev/null </dev/null");
+    assert_succeeds(result);
+    require(strstr(result.out, "% reading"), "no bar in: %s", result.out);
+    assert_string_equal(strrchr(result.out, '\r'), "\r\033[K"); /* which erases it */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(wrong_arguments_are_usage_errors),
         FIXTURE_TEST(the_case_of_values_does_not_matter),
         FIXTURE_TEST(help_has_examples_and_every_option),
+        FIXTURE_TEST(long_work_shows_a_bar_on_a_terminal),
         FIXTURE_TEST(bash_completes_commands_options_and_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
