@@ -1,4 +1,4 @@
-// run.js [PART...] times the installed package. The parts are native, inputs, sizes, three and babylon.
+// run.js [PART...] times the installed package. The parts are native, inputs, sizes, calls, three and babylon.
 // IN names a 1k panorama to use in place of a generated one.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, statSync } from 'node:fs';
@@ -75,6 +75,35 @@ const parts = {
     for (const format of ['rgba16f', 'rgba32f', 'r11g11b10f', 'bc6h']) {
       await besideNative(`256 as ${format}`, usual, { target: 'bevy', format }, 2);
     }
+  },
+
+  async calls() {
+    row('\nprefilter() to 256, of'.padEnd(45), 'wasm ms');
+    const bytes = readFileSync(usual);
+    const noise = (width, height, lit) => {
+      const data = Float32Array.from({ length: 3 * width * height }, () => (Math.random() < lit ? 500 : 0.1));
+      return { width, height, data };
+    };
+    const cases = [
+      ['a 1k file', bytes],
+      ['the same, turned', bytes, { rotate: 17 }],
+      ['the same, with Charlie', bytes, { lobe: 'charlie' }],
+      ['the same, with Lambert', bytes, { lobe: 'lambert' }],
+      ['a 64 x 32 panorama', noise(64, 32, 0)],
+      ['a 1k panorama of floats', noise(1024, 512, 0)],
+      ['the same, with 3000 small lights', noise(1024, 512, 0.002)],
+      ['a 300 cube', noise(300, 1800, 0)],
+      ['a 256 cross', noise(1024, 768, 0)],
+      ['a 768 octahedral map', noise(768, 768, 0), { layout: 'octahedral' }],
+    ];
+    for (const [title, source, options] of cases) {
+      const once = () => time(() => installed.prefilter(source, options));
+      row(title, Math.min(await once(), await once()));
+    }
+    const small = readFileSync(outdoors(128));
+    const batch = () => Promise.all(Array.from({ length: 200 }, () => installed.prefilter(small, { size: 16 })));
+    row('200 small files to 16, asked for at once', await time(batch));
+    row('splitSum(512)', await time(() => installed.splitSum(512)));
   },
 
   three: () => besideEngines('three'),

@@ -139,7 +139,7 @@ static ibl_status run(job *j)
     IBL_TRY(check_alignment(j));
     IBL_TRY(map_errors(j));
     for (uint32_t l = 0; l < j->comparison->level_count; l++) {
-        const ibl_texture *other = j->reference->source ? j->measured : j->reference->levels;
+        const ibl_texture *other = j->reference->levels ? j->reference->levels : j->measured;
         ibl_level_error *level = &j->comparison->levels[l];
         level->size = j->wanted[l].grid.height;
         level->texels = ibl_grid_texels(&j->wanted[l].grid);
@@ -161,9 +161,9 @@ ibl_status ibl_compare_levels(ibl_context *context, const ibl_reference *referen
     *comparison = (ibl_comparison){
         .is_exact = reference->source != NULL,
         .lobe = lobe,
-        .level_count = reference->source
-                           ? measured->level_count
-                           : IBL_MIN(measured->level_count, reference->levels->level_count),
+        .level_count = reference->levels
+                           ? IBL_MIN(measured->level_count, reference->levels->level_count)
+                           : measured->level_count,
     };
     job j = {context, reference, options, comparison, .measured = measured};
     const ibl_status status = run(&j);

@@ -32,7 +32,7 @@ static ibl_status compare_subjects(ibl_context *context, ibl_subject *reference,
         IBL_TRY(ibl_subject_load(context, reference, &(ibl_level_meaning){0}, IBL_LAYOUT_AUTO));
     else
         IBL_TRY(ibl_environment_open(context, reference->path, &options->environment, &source));
-    const ibl_reference against = {source, &reference->levels};
+    const ibl_reference against = {source, source ? NULL : &reference->levels};
     const ibl_status status = measure_subject(context, &against, measured, options, comparison);
     ibl_environment_destroy(context, source);
     return status;

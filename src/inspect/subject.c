@@ -53,7 +53,7 @@ static ibl_status resolve_path(ibl_context *context, const char *path, ibl_targe
     char *file = *resolved = ibl_alloc(context, strlen(path) + 1 + LONGEST_OUTPUT_NAME, 1);
     if (!file)
         return IBL_ERROR_MEMORY;
-    memcpy(file, path, length);
+    memcpy(file, path, strlen(path) + 1);
     if (length && path[length - 1] != '/')
         file[length++] = '/';
     if (!*path || !exists_as(file, length, MANIFEST)) {

@@ -12,18 +12,18 @@ writePanorama(inProject('studio.hdr'), smooth, 256);
 const browser = await startBrowser({ project });
 after(() => browser.close());
 
-const PRELUDE = `
-import { startWorker } from 'iblkit/worker';
-const hdr = await (await fetch('/project/studio.hdr')).arrayBuffer();
-const options = { size: 64, baker: startWorker() };`;
+const FETCH = "const hdr = await (await fetch('/project/studio.hdr')).arrayBuffer();";
 writeFileSync(
   inProject('three.js'),
-  `import { lightScene } from 'iblkit/three'; ${PRELUDE}
-  export default ({ scene }) => lightScene(scene, hdr, options);`,
+  `import { lightScene } from 'iblkit/three';
+  import { startWorker } from 'iblkit/worker';
+  ${FETCH}
+  export default ({ scene }) => lightScene(scene, hdr, { size: 64, baker: startWorker() });`,
 );
 writeFileSync(
   inProject('babylon.js'),
-  `import { lightScene } from 'iblkit/babylon'; ${PRELUDE}
+  `import { lightScene } from 'iblkit/babylon';
+  ${FETCH}
   export default ({ scene }) => lightScene(BABYLON, scene, hdr, { size: 64 });`,
 );
 
@@ -50,7 +50,7 @@ for (const engine of engines.filter(({ driver }) => ['three', 'babylon'].include
   });
 }
 
-test('a worker gives what the page would, with progress, errors and a way to stop', async () => {
+test('a worker gives what the page would, with progress, errors, batches and a way to stop', async () => {
   const page = await browser.open('/', { imports: packageImports });
   const seen = await page.evaluate(async () => {
     const here = await import('iblkit');
@@ -62,12 +62,16 @@ test('a worker gives what the page would, with progress, errors and a way to sto
     const onProgress = (_, fraction) => (progress = fraction);
     const same = envOf(await worker.bake(hdr, { ...options, onProgress })) === envOf(await here.bake(hdr, options));
     const refusal = await worker.prefilter(hdr.slice(0, 999)).catch((error) => error.message);
+    const tiny = { width: 2, height: 1, data: new Float32Array(6) };
+    const batch = Array.from({ length: 200 }, () => worker.prefilter(tiny, { size: 1, roughness: [0] }));
+    const { length } = await Promise.all(batch);
     const long = worker.bake(hdr, { size: 1024 }).catch((error) => error.message);
     worker.terminate();
-    return { same, progress, refusal, stopped: await long };
+    return { same, progress, refusal, length, stopped: await long };
   });
   assert.equal(seen.same, true);
   assert.equal(seen.progress, 1);
+  assert.equal(seen.length, 200);
   assert.match(seen.refusal, /truncated/);
   assert.match(seen.stopped, /terminated/);
   assert.deepEqual(page.problems, []);

@@ -167,7 +167,7 @@ test('a sun beyond the range of half floats keeps its value', async (t) => {
 
 const AWKWARD_NAME = '<img src=x onerror=alert(1)> "café" &amp; <!--<script>.hdr';
 
-test("a file's name stays text, and its folder stays out of the page", async (t) => {
+test("a file's name stays text", async (t) => {
   copyFileSync(source, inProject(AWKWARD_NAME));
   const page = await view(t, [inProject(AWKWARD_NAME), '--size', 16]);
   assert.equal(await page.locator('h1').textContent(), AWKWARD_NAME);

@@ -2,7 +2,7 @@
 import { startRun } from './bridge.js';
 import type { Run } from './bridge.js';
 import type { BakeOptions, Baker, Layout, Lobe, Pixels, PrefilterOptions } from './types.js';
-import type { Source, TexelArrays } from './types.js';
+import type { CommonOptions, Source, TexelArrays } from './types.js';
 
 /** The values of ibl_layout and ibl_lobe. */
 const LAYOUTS: Record<Layout, number> = {
@@ -65,47 +65,55 @@ function prepare(run: Run, source: Source, options: BakeOptions): void {
   open(run, source);
 }
 
+function prefilter<Format extends keyof TexelArrays>(
+  run: Run,
+  source: Source,
+  options: PrefilterOptions<Format>,
+) {
+  const { lobe = 'ggx', roughness = [], format = 'rgba32f' } = options;
+  const Texels = choose('format', TEXEL_ARRAYS, format);
+  const fileName = options.file && `levels.${options.file}`;
+  prepare(run, source, options);
+  run.exports.prefilter(
+    run.job,
+    choose('lobe', LOBES, lobe),
+    run.putArray(Float32Array.from(roughness)),
+    roughness.length,
+    run.putText(fileName),
+  );
+  const { summary, sh, polynomial, files } = run.results;
+  const levels = run.results.levels.map((level) => ({
+    ...level,
+    data: new Texels(level.data) as TexelArrays[Format],
+  }));
+  return { ...summary, levels, sh, polynomial, ...(fileName && { file: files[fileName] }) };
+}
+
+function bake(run: Run, source: Source, options: BakeOptions) {
+  prepare(run, source, options);
+  run.exports.bake(run.job, Number(options.dds === true));
+  return { ...run.results.summary, files: run.results.files };
+}
+
+function splitSum({ exports, job, results }: Run, size: number) {
+  exports.split_sum(job, count('size', size));
+  return { width: size, height: size, data: new Float32Array(results.levels[0].data) };
+}
+
 /** `compile` is called when the module is first needed, and again if that failed. */
 export function createBaker(compile: () => Promise<WebAssembly.Module>): Baker {
   let module: WebAssembly.Module | undefined;
-  const start = async (onProgress?: BakeOptions['onProgress']) =>
-    startRun((module ??= await compile()), onProgress);
+  let idle: Promise<unknown> = Promise.resolve();
 
+  /** Calls take turns, so that a batch never holds more than one instance's memory. */
+  function inTurn<Result>(work: (run: Run) => Result, { onProgress }: CommonOptions = {}) {
+    const result = idle.then(async () => work(await startRun((module ??= await compile()), onProgress)));
+    idle = Promise.allSettled([result]).then(() => undefined);
+    return result;
+  }
   return {
-    async prefilter<Format extends keyof TexelArrays>(
-      source: Source,
-      options: PrefilterOptions<Format> = {},
-    ) {
-      const { lobe = 'ggx', roughness = [], format = 'rgba32f', file } = options;
-      const Texels = choose('format', TEXEL_ARRAYS, format);
-      const run = await start(options.onProgress);
-      prepare(run, source, options);
-      run.exports.prefilter(
-        run.job,
-        choose('lobe', LOBES, lobe),
-        run.putArray(Float32Array.from(roughness)),
-        roughness.length,
-        run.putText(file && `levels.${file}`),
-      );
-      const { summary, levels, sh, polynomial, files } = run.results;
-      const typed = levels.map((level) => ({
-        ...level,
-        data: new Texels(level.data) as TexelArrays[Format],
-      }));
-      return { ...summary, levels: typed, sh, polynomial, ...(file && { file: files[`levels.${file}`] }) };
-    },
-
-    async bake(source, options = {}) {
-      const run = await start(options.onProgress);
-      prepare(run, source, options);
-      run.exports.bake(run.job, Number(options.dds === true));
-      return { ...run.results.summary, files: run.results.files };
-    },
-
-    async splitSum(size = 128) {
-      const { exports, job, results } = await start();
-      exports.split_sum(job, count('size', size));
-      return { width: size, height: size, data: new Float32Array(results.levels[0].data) };
-    },
+    prefilter: (source, options = {}) => inTurn((run) => prefilter(run, source, options), options),
+    bake: (source, options = {}) => inTurn((run) => bake(run, source, options), options),
+    splitSum: (size = 128) => inTurn((run) => splitSum(run, size)),
   };
 }
