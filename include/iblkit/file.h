@@ -69,8 +69,8 @@ typedef struct ibl_save_options {
     ibl_encoding encoding;
     ibl_layout layout; /* a cross or a strip, to write a cube as one image */
     bool six_files;    /* writes a cube as NAME_px.EXT, _nx, _py, _ny, _pz and _nz */
-    /* KTX and DDS: a cube is taken from the standard frame into this one. The file records it, so
-     * reading undoes it. A .env records none: it is read, and by default written, in Babylon's. */
+    /* KTX, DDS and .env: a cube is taken from the standard frame into this one. The file records
+     * it, so reading undoes it. For a .env, zero means Babylon's frame. */
     ibl_frame frame;
     /* In the standard frame; it is turned with the cube. KTX holds it as the key "sh", and .env as
      * its polynomial, which is otherwise projected from level 0. */

@@ -66,7 +66,7 @@ static __attribute__((format(printf, 2, 3))) void append(manifest *json, const c
 }
 
 /* Returns the size of all the images. */
-static size_t describe(const ibl_texture *cube, const ibl_sh *sh, bool webp,
+static size_t describe(const ibl_texture *cube, const ibl_sh *sh, const ibl_save_options *options,
                        const ibl_buffer *images, manifest *json)
 {
     ibl_polynomial polynomial;
@@ -74,7 +74,7 @@ static size_t describe(const ibl_texture *cube, const ibl_sh *sh, bool webp,
     ibl_sh_to_polynomial(sh, &polynomial);
     memcpy(terms, &polynomial, sizeof terms);
     append(json, "{\"version\":2,\"width\":%u,\"imageType\":\"image/%s\",\"irradiance\":{",
-           cube->levels[0].width, webp ? "webp" : "png");
+           cube->levels[0].width, options->webp ? "webp" : "png");
     for (int k = 0; k < 9; k++)
         append(json, "%s\"%s\":[%s,%s,%s]", k ? "," : "", ibl_polynomial_keys[k],
                ibl_format_decimal(terms[k][0]).text, ibl_format_decimal(terms[k][1]).text,
@@ -83,7 +83,11 @@ static size_t describe(const ibl_texture *cube, const ibl_sh *sh, bool webp,
     size_t position = 0;
     for (size_t i = 0; i < 6 * cube->level_count; position += images[i++].size)
         append(json, "%s{\"length\":%zu,\"position\":%zu}", i ? "," : "", images[i].size, position);
-    append(json, "],\"lodGenerationScale\":0.8}}"); /* Lite assumes this */
+    append(json, "],\"lodGenerationScale\":0.8}"); /* Lite assumes this */
+    const int8_t *axes = options->frame.axes;
+    if (memcmp(axes, IBL_FRAME_BABYLON.axes, sizeof options->frame.axes) != 0)
+        append(json, ",\"" IBL_ENV_FRAME_KEY "\":[%d,%d,%d]", axes[0], axes[1], axes[2]);
+    append(json, "}");
     return position;
 }
 
@@ -110,7 +114,7 @@ ibl_status ibl_write_env(ibl_context *context, const ibl_texture *texture,
     ibl_buffer images[6 * IBL_MAX_LEVELS];
     IBL_TRY(ibl_encode_rgbd_faces(context, texture, options->frame, options->webp, images));
     manifest json = {IBL_ENV_MAGIC, IBL_MAGIC_SIZE(IBL_ENV_MAGIC)};
-    const size_t body = describe(texture, &sh, options->webp, images, &json);
+    const size_t body = describe(texture, &sh, options, images, &json);
     const ibl_status status = ibl_allocate_file(context, (uint64_t)json.length + 1 + body, 0, file);
     if (status == IBL_OK) {
         uint8_t *next = ibl_put_bytes(file->data, json.text, json.length + 1);
