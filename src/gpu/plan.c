@@ -7,13 +7,13 @@
 
 /* Angles are in radians. */
 #define WIDEST_STORED_NODE (1.0 / 32) /* the bottom of the stored tree; few walks go below it */
+#define WIDEST_TILE 0.5               /* wider ones have too much light near their horizon */
+#define WIDEST_PIECE 0.06             /* of a texel, so that its edges stay nearly straight */
+#define NARROW_RING 0.125             /* see tolerance_of */
 #define PIXELS_ACROSS_STORED_NODE 4
-#define NARROW_RING 0.125
-#define WIDEST_TILE 0.5   /* wider ones have too much light near their horizon */
-#define WIDEST_PIECE 0.06 /* of a texel, so that its edges stay nearly straight */
 #define PIXELS_ACROSS_PIECE 3
 #define SAMPLES_ACROSS_LOBE 2.5
-#define TOLERANCE 0.001
+#define TOLERANCE 0.0015 /* as in ibl_gpu_parameters */
 /* Half of the largest buffer that every device can bind. */
 #define LARGEST_TREE (64u << 20)
 

@@ -16,7 +16,7 @@ const float UNEVEN_SKEW = 16;
 const float MOTTLING = 1.5;
 const float OWN_TOLERANCE = 0.5;
 const float INTERPOLATION = 20;
-const float KINK = 0.1;
+const float KINK = 0.06;
 const float INTERPOLATED_KINK = 0.05;
 
 lobe_series shape_at(float t)
