@@ -18,7 +18,7 @@ typedef struct ibl_page_content {
     size_t fact_count;
     ibl_texture levels, lambert, lut;
     ibl_sh sh;
-    const float *source_mean; /* NULL for a baked file */
+    const float *source_mean; /* NULL for a baked file with no SH */
 } ibl_page_content;
 
 ibl_status ibl_make_page(ibl_context *context, const ibl_page_content *content, ibl_buffer *page);

@@ -1,5 +1,6 @@
 #include "inspect/subject.h"
 
+#include "base/input.h"
 #include "base/texture.h"
 #include "inspect/level.h"
 #include "target/atlas.h"
@@ -9,6 +10,7 @@
 #include <sys/stat.h>
 
 #define MANIFEST "manifest.json"
+#define LONGEST_MANIFEST (1 << 20)
 #define LONGEST_OUTPUT_NAME 64
 #define MOST_SOURCE_TEXELS (4096 * 2048)
 
@@ -38,10 +40,26 @@ static bool holds_levels(const ibl_output *output)
     return output->kind != IBL_OUTPUT_TABLE && output->kind != IBL_OUTPUT_THREE_LOADER;
 }
 
-static bool exists_as(char *path, size_t folder_length, const char *name)
+/* Files of earlier bakes may lie in the folder too, so only those that the manifest names count. */
+static ibl_status name_specular_file(ibl_context *context, const char *manifest, ibl_target target,
+                                     const char **name)
 {
-    snprintf(path + folder_length, LONGEST_OUTPUT_NAME, "%s", name);
-    return stat(path, &(struct stat){0}) == 0;
+    ibl_input input;
+    IBL_TRY(ibl_input_open(context, manifest, &input));
+    const size_t size = (size_t)IBL_MIN(input.size, LONGEST_MANIFEST);
+    char *text = ibl_alloc_zeroed(context, size + 1, 1);
+    const ibl_status status =
+        text ? ibl_input_read(context, &input, 0, size, text) : IBL_ERROR_MEMORY;
+    ibl_input_close(context, &input);
+    *name = NULL;
+    for (unsigned i = 0; status == IBL_OK && !*name && i < IBL_TARGET_COUNT; i++)
+        if ((!target || target >> i & 1) && strstr(text, ibl_target_rows[i].outputs->name))
+            *name = ibl_target_rows[i].outputs->name;
+    ibl_free(context, text);
+    if (status != IBL_OK || *name)
+        return status;
+    return ibl_fail(context, IBL_ERROR_MALFORMED, "it names no specular cube%s%s",
+                    target ? " for " : "", target ? ibl_target_name(target) : "");
 }
 
 /* A bake's folder or manifest stands for its first specular file. */
@@ -56,18 +74,15 @@ static ibl_status resolve_path(ibl_context *context, const char *path, ibl_targe
     memcpy(file, path, strlen(path) + 1);
     if (length && path[length - 1] != '/')
         file[length++] = '/';
-    if (!*path || !exists_as(file, length, MANIFEST)) {
+    memcpy(file + length, MANIFEST, sizeof MANIFEST);
+    if (!*path || stat(file, &(struct stat){0}) != 0) {
         memcpy(file, path, strlen(path) + 1);
         return IBL_OK;
     }
-    for (unsigned i = 0; i < IBL_TARGET_COUNT; i++) {
-        const ibl_output *specular = ibl_target_rows[i].outputs;
-        if ((!target || target >> i & 1) && holds_levels(specular) &&
-            exists_as(file, length, specular->name))
-            return IBL_OK;
-    }
-    return ibl_fail(context, IBL_ERROR_MALFORMED, "%s: this bake has no specular cube%s%s", path,
-                    target ? " for " : "", target ? ibl_target_name(target) : "");
+    const char *name = NULL;
+    IBL_TRY(ibl_name_failure(context, name_specular_file(context, file, target, &name), file));
+    (void)snprintf(file + length, LONGEST_OUTPUT_NAME, "%s", name);
+    return IBL_OK;
 }
 
 static void recognise_name(ibl_subject *subject)

@@ -124,7 +124,8 @@ static void take_stored_sh(job *j)
     ibl_sh_transform(sh, (const float[3][3]){{c, 0, s}, {0, 1, 0}, {-s, 0, c}});
     for (int i = 0; i < 27; i++)
         sh->irradiance[i / 3][i % 3] *= exp2f(edits->exposure);
-    add_fact(j, "SH", "as the file stores them");
+    add_fact(j, "SH", "as the file stores them; they also give the source's mean");
+    j->content.source_mean = sh->irradiance[0];
 }
 
 static ibl_status show_baked(job *j)

@@ -138,6 +138,16 @@ static void each_targets_files_are_understood(void **state)
     }
 }
 
+static void a_folder_stands_for_its_last_bake(void **state)
+{
+    const fixture *f = *state;
+    write_room(f, "room.hdr", false);
+    assert_succeeds(run_iblkit(f, "bake room.hdr -o out --for gltf --size 16 --exposure 1"));
+    assert_succeeds(run_iblkit(f, "bake room.hdr -o out --for three --size 16"));
+    require_agreement(json_from(f, "compare room.hdr out --samples 6"), 0.01, "out");
+    assert_exits(run_iblkit(f, "compare room.hdr out --for gltf"), 1, "no specular cube for gltf");
+}
+
 static void mirrors_and_quarter_turns_are_named_and_undone(void **state)
 {
     const fixture *f = *state;
@@ -265,6 +275,7 @@ int main(void)
         FIXTURE_TEST(a_known_gain_is_reported_as_it_is),
         FIXTURE_TEST(planted_errors_give_their_mean_percentile_and_worst),
         FIXTURE_TEST(each_targets_files_are_understood),
+        FIXTURE_TEST(a_folder_stands_for_its_last_bake),
         FIXTURE_TEST(mirrors_and_quarter_turns_are_named_and_undone),
         FIXTURE_TEST(a_wrong_roughness_shows_as_error),
         FIXTURE_TEST(the_sky_serves_as_a_source),
