@@ -12,7 +12,7 @@
 #define IBL_MESSAGE_SIZE 1024
 #define IBL_ALIGNMENT 64
 #define IBL_HUGE_PAGE ((size_t)2 << 20)
-#define IBL_SMALL_PAGE_BYTES ((size_t)64 << 20) /* large blocks past this total get huge pages */
+#define IBL_SMALL_PAGE_BYTES ((size_t)28 << 20) /* large blocks past this total get huge pages */
 #define IBL_PI 3.14159265358979323846
 
 #define IBL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
