@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define RUNS 15
-#define WARM_UP_MILLISECONDS 250
+#define LEAST_MILLISECONDS 600
 
 static int ascending(const void *a, const void *b)
 {
@@ -19,8 +19,8 @@ double milliseconds_of(engine *e, void (*record)(engine *e, void *data), void *d
                                         .queryCount = RUNS + 1};
     VkQueryPool pool;
     assert_vk(vkCreateQueryPool(device, &info, NULL, &pool));
-    double median = 0;
-    for (double spent = 0; spent < WARM_UP_MILLISECONDS; spent += RUNS * median) {
+    double median = 0, best = INFINITY;
+    for (double spent = 0; spent < LEAST_MILLISECONDS; spent += RUNS * median) {
         vkCmdResetQueryPool(e->queue.commands, pool, 0, RUNS + 1);
         for (uint32_t i = 0; i <= RUNS; i++) {
             if (i > 0)
@@ -37,7 +37,8 @@ double milliseconds_of(engine *e, void (*record)(engine *e, void *data), void *d
         const uint64_t middle = ticks[RUNS / 2];
         require(middle > 0, "this queue has no timestamps");
         median = (double)middle * e->vulkan->limits.timestampPeriod * 1e-6;
+        best = fmin(best, median);
     }
     vkDestroyQueryPool(device, pool, NULL);
-    return median;
+    return best;
 }
