@@ -12,6 +12,8 @@
 
 /* Whole files share out better than the steps of one bake, but each holds its own memory. */
 #define MAX_LANES 16
+/* Each opens the GPU for itself. A second keeps it busy while the first reads and writes. */
+#define MAX_GPU_LANES 2
 
 typedef struct batch {
     const cli_call *call;
@@ -87,6 +89,8 @@ static bool report_progress(void *user, const char *stage, float fraction)
     return cli_progress_show("baking", (float)atomic_load(&b->finished) / (float)b->inputs.count);
 }
 
+/* Returns its context. A GPU driver can deadlock if one thread ends while another closes a device.
+ */
 static void *run_lane(void *argument)
 {
     batch *b = argument;
@@ -102,14 +106,15 @@ static void *run_lane(void *argument)
             atomic_fetch_add(&b->baked, 1);
         atomic_fetch_add(&b->finished, 1);
     }
-    ibl_context_destroy(call.context);
-    return NULL;
+    return call.context;
 }
 
 static cli_exit run_lanes(batch *b)
 {
     const size_t threads = ibl_context_threads(b->call->context);
-    size_t lanes = threads < MAX_LANES ? threads : MAX_LANES;
+    const size_t most =
+        b->call->context_options.device == IBL_DEVICE_GPU ? MAX_GPU_LANES : MAX_LANES;
+    size_t lanes = threads < most ? threads : most;
     if (b->inputs.count < 4 * lanes) /* one large file must not be left to one thread */
         lanes = (b->inputs.count + 3) / 4;
     b->lane_options = b->call->context_options;
@@ -120,9 +125,11 @@ static cli_exit run_lanes(batch *b)
     size_t started = 0;
     while (started + 1 < lanes && pthread_create(&others[started], NULL, run_lane, b) == 0)
         started++;
-    run_lane(b);
-    while (started > 0)
-        pthread_join(others[--started], NULL);
+    void *contexts[MAX_LANES] = {run_lane(b)};
+    for (size_t i = 0; i < started; i++)
+        pthread_join(others[i], &contexts[i + 1]);
+    for (size_t i = 0; i <= started; i++)
+        ibl_context_destroy(contexts[i]);
     return atomic_load(&b->baked) == b->inputs.count ? CLI_OK : CLI_FAILED;
 }
 
