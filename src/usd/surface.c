@@ -121,6 +121,8 @@ static ibl_status read_topology(ibl_usd_importer *importer, ibl_usd_surface *sur
                             corners.count);
         starts[face + 1] = starts[face] + size;
     }
+    if (!corners.count)
+        return IBL_OK;
     surface->corner_points = corners.data;
     for (uint32_t i = 0; i < corners.count; i++)
         if (surface->corner_points[i] >= points.count)

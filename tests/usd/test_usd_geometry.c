@@ -32,13 +32,15 @@ static void triangulates_concave_left_handed_and_holed_faces(void **state)
 {
     const fixture *f = *state;
     ibl_scene *scene = open_stage(
-        f, METRES "def Mesh 'concave' {\n"
-                  " point3f[] points = [(2,1,0), (1,1,0), (1,2,0), (0,2,0), (0,0,0), (2,0,0)]\n"
-                  " int[] faceVertexCounts = [6]\n int[] faceVertexIndices = [0,1,2,3,4,5]\n}\n"
-                  "def Mesh 'left' {\n uniform token orientation = 'leftHanded'\n" SQUARE "}\n"
-                  "def Mesh 'holed' {\n point3f[] points = [(0,0,0), (1,0,0), (1,1,0), (0,3,0)]\n"
-                  " int[] faceVertexCounts = [3,2,3]\n int[] holeIndices = [0]\n"
-                  " int[] faceVertexIndices = [0,1,2, 0,1, 0,2,3]\n}\n");
+        f,
+        METRES "def Mesh 'concave' {\n"
+               " point3f[] points = [(2,1,0), (1,1,0), (1,2,0), (0,2,0), (0,0,0), (2,0,0)]\n"
+               " int[] faceVertexCounts = [6]\n int[] faceVertexIndices = [0,1,2,3,4,5]\n}\n"
+               "def Mesh 'empty' { point3f[] points = [(0,0,0)]\n int[] faceVertexCounts = [0] }\n"
+               "def Mesh 'left' {\n uniform token orientation = 'leftHanded'\n" SQUARE "}\n"
+               "def Mesh 'holed' {\n point3f[] points = [(0,0,0), (1,0,0), (1,1,0), (0,3,0)]\n"
+               " int[] faceVertexCounts = [3,2,3]\n int[] holeIndices = [0]\n"
+               " int[] faceVertexIndices = [0,1,2, 0,1, 0,2,3]\n}\n");
     float areas[3], volume;
     measure(f, node_named(scene, "concave"), &areas[0], &volume);
     measure(f, node_named(scene, "left"), &areas[1], &volume);
