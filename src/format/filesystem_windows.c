@@ -1,7 +1,7 @@
 #include "format/filesystem.h"
 
-#include <dirent.h>
 #include <direct.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
