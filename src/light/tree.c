@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define LARGEST_FLAT_CELL 0.016 /* radians */
+/* Of the narrowest lobe's width: a point of light, spread over such a block, loses 0.3%. */
+#define LARGEST_BLOCK 0.1
 
 ibl_quad *ibl_new_quad(ibl_context *context, ibl_quad_block **blocks, size_t block_capacity)
 {
@@ -72,6 +74,10 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
         tree->narrowest = fminf(tree->narrowest, lobes[i].width);
         tree->horizon_slope = fmaxf(tree->horizon_slope, lobes[i].horizon_slope);
     }
+    const double pixel = ibl_grid_pitch(source);
+    for (uint32_t level = 2; level <= tree->band_level && is_panorama; level++)
+        if (pixel * (1U << level) < fmin(LARGEST_BLOCK * tree->narrowest, LARGEST_FLAT_CELL))
+            tree->block_level = level;
     tree->band_tops =
         ibl_alloc(context, tree->band_count, IBL_DISPATCH(context, ibl_tree_top_size)(tree));
     tree->blocks = ibl_alloc_zeroed(context, tree->band_count + 1, sizeof(ibl_quad_block *));

@@ -2,7 +2,7 @@
  * are read once and only the nodes worth keeping ever reach memory. */
 #include "light/tree_build.h"
 
-#include "light/node_vector.h"
+#include "light/pixel_blocks.h"
 
 #include <math.h>
 
@@ -305,6 +305,18 @@ static __attribute__((noinline)) void build_from_parts(builder *b, const linked_
     }
 }
 
+/* Returns false if the blocks are not whole, or if one is too bright to be sealed. */
+static bool build_from_blocks(const builder *b, uint32_t x, uint32_t y, linked_nodes *out)
+{
+    const ibl_grid *grid = &b->tree->cells;
+    const uint32_t side = 1U << b->tree->block_level, row = y - b->band->face_row;
+    if (x + side * IBL_LANES > grid->width || y + side > grid->height)
+        return false;
+    nodes_of_blocks(grid, &(block_rows){&b->band->pixels, row, side, b->sin_polar + row}, x, y,
+                    &out->nodes);
+    return !unsealable_lanes(b, &out->nodes);
+}
+
 static uint32_t tops_per_band(const ibl_light_tree *tree)
 {
     return IBL_DIV_UP(tree->cells.width, (uint32_t)IBL_LANES << tree->band_level);
@@ -327,7 +339,7 @@ static void build(builder *b, uint32_t level, uint32_t x, uint32_t y, linked_nod
         *out = tops_of_band(tree, first + (y >> level))[(x >> level) / IBL_LANES];
     } else if (level == 1) {
         build_from_cells(b, x, y, out);
-    } else {
+    } else if (level != tree->block_level || !b->band || !build_from_blocks(b, x, y, out)) {
         linked_nodes parts[4];
         for (uint32_t p = 0; p < 4; p++)
             build(b, level - 1, x + (p % 2 * IBL_LANES << (level - 1)), y + (p / 2 << (level - 1)),

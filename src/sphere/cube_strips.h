@@ -15,6 +15,7 @@
 #include "sphere/scan.h"
 
 #define IBL_LUNES 8
+#define IBL_MOST_JOINED_ROWS 4
 
 /* One cell in every lune: red, green and blue flux, and area. */
 typedef struct ibl_cell_light {
@@ -35,6 +36,8 @@ typedef struct ibl_shared_cells {
 
 typedef struct ibl_cube_strips {
     ibl_sink sink;
+    /* Rows far thinner than any texel are averaged first, and count as one in all that follows. */
+    uint32_t joined_rows;
     ibl_grid panorama;
     uint32_t size, band_rows, band_count;
     uint32_t strips_per_texel, strip_count, column_count; /* the counts are of one lune */

@@ -185,16 +185,32 @@ static void start_walks(const ibl_cube_strips *strips, uint32_t band, const work
     }
 }
 
-/* running[i] is the sum of the i pixels from first_pixel on; its fourth lane counts them. */
-static void sum_along_row(const ibl_cube_strips *strips, const ibl_band *band, uint32_t y,
-                          const workspace *work)
+/* Interleaves the band's row y, with a 1 in each pixel's fourth lane. */
+static void load_row(const ibl_cube_strips *strips, const ibl_scanned_band *band, uint32_t y,
+                     float *pixels)
 {
-    const size_t width = band->width;
-    const float *red = ibl_band_row(band, 0, y), *green = ibl_band_row(band, 1, y);
-    const float *blue = ibl_band_row(band, 2, y);
-    float *pixels = work->pixels;
-    for (size_t x = 0; x < width; x += IBL_LANES)
-        vstore_rgba(pixels + 4 * x, vload(red + x), vload(green + x), vload(blue + x), vsplat(1));
+    const uint32_t joined = strips->joined_rows, first = y * joined;
+    const double row_angle = IBL_PI / (strips->panorama.height * joined);
+    float shares[IBL_MOST_JOINED_ROWS], area = 0;
+    for (uint32_t i = 0; i < joined; i++)
+        area += shares[i] = (float)sin((band->face_row + first + i + 0.5) * row_angle);
+    for (uint32_t i = 0; i < joined; i++)
+        shares[i] /= area;
+    const ibl_band rows = band->pixels;
+    for (size_t x = 0; x < rows.width; x += IBL_LANES) {
+        vfloat rgb[3] = {{0}};
+        for (uint32_t i = 0; i < joined; i++)
+            for (int c = 0; c < 3; c++)
+                rgb[c] += shares[i] * vload(ibl_band_row(&rows, c, first + i) + x);
+        vstore_rgba(pixels + 4 * x, rgb[0], rgb[1], rgb[2], vsplat(1));
+    }
+}
+
+/* running[i] is the sum of the i pixels from first_pixel on; its fourth lane counts them. */
+static void sum_along_row(const ibl_cube_strips *strips, const workspace *work)
+{
+    const size_t width = strips->panorama.width;
+    const float *pixels = work->pixels;
     double4 sum = {0}, *running = work->running;
     *running++ = sum;
     for (size_t x = strips->first_pixel, left = width + 2; left > 0; x = 0) {
@@ -342,9 +358,10 @@ ibl_status IBL_KERNEL(ibl_strips_consume)(ibl_context *context, ibl_sink *sink,
     (void)lay_out(strips, scratch, &work);
     start_walks(strips, band->index, &work);
     ring row = {0};
-    for (uint32_t y = 0; y < band->pixels.row_count; y++) {
-        row = cross_row(strips, band->face_row + y, row, work.edges);
-        sum_along_row(strips, &band->pixels, y, &work);
+    for (uint32_t y = 0; y < band->pixels.row_count / strips->joined_rows; y++) {
+        row = cross_row(strips, band->face_row / strips->joined_rows + y, row, work.edges);
+        load_row(strips, band, y, work.pixels);
+        sum_along_row(strips, &work);
         share_along_row(strips, row.reach, &work);
         share_down_strips(strips, &row, &work);
     }

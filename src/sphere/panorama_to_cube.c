@@ -54,14 +54,20 @@ static void destroy(ibl_context *context, ibl_sink *sink)
 
 static ibl_cube_strips plan_strips(const ibl_grid *panorama, double rotation, uint32_t size)
 {
-    const double texel = 2.0 / size, row = IBL_PI / panorama->height;
+    const double texel = 2.0 / size;
+    uint32_t joined = 1;
+    while (joined < IBL_MOST_JOINED_ROWS && panorama->height % (2 * joined) == 0 &&
+           2 * joined * IBL_PI / panorama->height < NARROWEST_TEXEL * texel)
+        joined *= 2;
+    const double row = joined * IBL_PI / panorama->height;
     uint32_t strips_per_texel = (uint32_t)ceil(texel / (WIDEST_STRIP * row));
     strips_per_texel += strips_per_texel * size % 2; /* so that no strip lies in two lunes */
-    const uint32_t band_rows = ibl_scan_band_rows(panorama);
+    const uint32_t band_rows = ibl_scan_band_rows(panorama) / joined;
     /* The first lune starts 45 degrees west of +X, which is the panorama's middle. */
     const double start = fmod(0.375 + rotation / (2 * IBL_PI), 1) * panorama->width;
     return (ibl_cube_strips){
-        .panorama = *panorama,
+        .panorama = {panorama->layout, panorama->width, panorama->height / joined, 0},
+        .joined_rows = joined,
         .size = size,
         .band_rows = band_rows,
         .band_count = ibl_scan_band_count(panorama),

@@ -106,6 +106,21 @@ static void small_odd_and_cube_sources(void **state)
     check_painted(f->context, NOISE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 1), SAMPLES / 6);
 }
 
+/* Here the tree starts from blocks of pixels. */
+static void a_source_far_finer_than_its_lobes(void **state)
+{
+    const fixture *f = *state;
+    static const level wide[] = {GGX(0.36f, 64), CHARLIE(0.36f, 32)};
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 810);
+    const test_source sources[] = {COLOURED_LAMPS, STARS, WINDOW};
+    for (size_t s = 0; s < IBL_COUNT(sources); s++) {
+        ibl_environment *environment = painted_environment(f->context, sources[s], &grid, NULL);
+        check_chain(f->context, environment, CHAIN(wide), SAMPLES / 3,
+                    test_source_name(sources[s]));
+        ibl_environment_destroy(f->context, environment);
+    }
+}
+
 static void check_turned(ibl_context *context, chain wanted, size_t samples)
 {
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128);
@@ -170,6 +185,7 @@ int main(void)
         FIXTURE_TEST(real_panoramas),
         FIXTURE_TEST(suns_lamps_and_windows),
         FIXTURE_TEST(small_odd_and_cube_sources),
+        FIXTURE_TEST(a_source_far_finer_than_its_lobes),
         FIXTURE_TEST(narrow_lobes),
         FIXTURE_TEST(lobes_narrower_than_their_texels),
         FIXTURE_TEST(other_layouts_and_odd_sizes),
