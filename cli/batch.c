@@ -114,9 +114,9 @@ static cli_exit run_lanes(batch *b)
     const size_t threads = ibl_context_threads(b->call->context);
     const size_t most =
         b->call->context_options.device == IBL_DEVICE_GPU ? MAX_GPU_LANES : MAX_LANES;
-    size_t lanes = threads < most ? threads : most;
-    if (b->inputs.count < 4 * lanes) /* one large file must not be left to one thread */
-        lanes = (b->inputs.count + 3) / 4;
+    size_t lanes = 1; /* with about four files each, so that no large one is left to one thread */
+    while (lanes < threads && lanes < most && 4 * lanes < b->inputs.count)
+        lanes++;
     b->lane_options = b->call->context_options;
     b->lane_options.threads = (uint32_t)((threads + lanes - 1) / lanes);
     b->lane_options.progress = (ibl_progress){report_progress, b};
