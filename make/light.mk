@@ -3,11 +3,12 @@
 THREAD_TESTS = contexts live parallel
 
 test-threads:
-	@scripts/install-packages build
+	@scripts/install-packages build test
 	cmake -S . -B build-tsan -G Ninja --log-level=WARNING -DIBLKIT_SANITIZE=thread \
-	    -DIBLKIT_SCENES=OFF -DIBLKIT_VULKAN=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_CXX_FLAGS_RELEASE=-O1
-	cmake --build build-tsan --target $(addprefix test_,$(THREAD_TESTS))
+	    -DIBLKIT_SCENES=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_CXX_FLAGS_RELEASE=-O1
+	cmake --build build-tsan --target $(addprefix test_,$(THREAD_TESTS)) test_gpu_live
 	for name in $(THREAD_TESTS); do build-tsan/tests/test_$$name || exit; done
+	build-tsan/tests/test_gpu_live 'threads*'
 
 bench: bench-live bench-resample
 

@@ -19,8 +19,8 @@ double milliseconds_of(engine *e, void (*record)(engine *e, void *data), void *d
                                         .queryCount = RUNS + 1};
     VkQueryPool pool;
     assert_vk(vkCreateQueryPool(device, &info, NULL, &pool));
-    double median = 0, best = INFINITY;
-    for (double spent = 0; spent < LEAST_MILLISECONDS; spent += RUNS * median) {
+    double best = INFINITY, spent = 0;
+    while (spent < LEAST_MILLISECONDS) {
         vkCmdResetQueryPool(e->queue.commands, pool, 0, RUNS + 1);
         for (uint32_t i = 0; i <= RUNS; i++) {
             if (i > 0)
@@ -36,8 +36,9 @@ double milliseconds_of(engine *e, void (*record)(engine *e, void *data), void *d
         qsort(ticks, RUNS, sizeof *ticks, ascending);
         const uint64_t middle = ticks[RUNS / 2];
         require(middle > 0, "this queue has no timestamps");
-        median = (double)middle * e->vulkan->limits.timestampPeriod * 1e-6;
+        const double median = (double)middle * e->vulkan->limits.timestampPeriod * 1e-6;
         best = fmin(best, median);
+        spent += RUNS * median;
     }
     vkDestroyQueryPool(device, pool, NULL);
     return best;

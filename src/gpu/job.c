@@ -38,7 +38,8 @@ static ibl_status write_set(ibl_context *context, const ibl_vulkan *vulkan, VkDe
         [IBL_GPU_BINDING_IMAGE] = {.pImageInfo = &bindings->image}};
     for (uint32_t i = 0; i < IBL_GPU_BINDINGS; i++) {
         VkWriteDescriptorSet *write = &writes[i];
-        if (write->pImageInfo ? !write->pImageInfo->imageView : !write->pBufferInfo->buffer)
+        if ((write->pImageInfo && !write->pImageInfo->imageView) ||
+            (write->pBufferInfo && !write->pBufferInfo->buffer))
             continue;
         if (write->pBufferInfo && write->pBufferInfo->range > vulkan->limits.maxStorageBufferRange)
             return ibl_fail(context, IBL_ERROR_LIMIT,

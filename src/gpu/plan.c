@@ -182,8 +182,9 @@ static bool is_copy(const ibl_gpu_tree_plan *tree, const ibl_grid *grid)
 static double plan_resampling(const ibl_grid *source, const ibl_grid *grid,
                               ibl_gpu_parameters *parameters)
 {
-    uint32_t factors[2];
-    ibl_enlargement_factors(source, grid, factors);
+    uint32_t factors[2] = {1, 1}; /* a lobe, however narrow, sees uniform pixels */
+    if (parameters->samples == 0)
+        ibl_enlargement_factors(source, grid, factors);
     parameters->enlarge_x = factors[0];
     parameters->enlarge_y = factors[1];
     const double texel = ibl_grid_pitch(grid), pixels = fmax(texel / ibl_grid_pitch(source), 1);

@@ -28,7 +28,7 @@ static ibl_status copy_levels(ibl_context *context, const ibl_texture *halves, u
                               VkImage image)
 {
     const ibl_vulkan *vulkan = u->queue.vulkan;
-    VkBufferImageCopy copies[IBL_MAX_LEVELS];
+    VkBufferImageCopy copies[IBL_MAX_LEVELS] = {0};
     VkDeviceSize size = 0;
     for (uint32_t l = 0; l < halves->level_count; l++) {
         const ibl_level *level = &halves->levels[l];

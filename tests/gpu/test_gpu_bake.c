@@ -145,6 +145,8 @@ static void a_large_level_comes_back_in_parts(void **state)
     (void)state;
     const ibl_grid cube = ibl_grid_of_size(IBL_LAYOUT_CUBE, 520);
     assert_true(check_unfiltered(NOISE, cube, cube) >= ibl_scan_band_count(&cube) + 12);
+    check_bar(SUN_ON_SEAM, IBL_LAYOUT_PANORAMA, 32,
+              (ibl_filter_options){.lobe = IBL_LOBE_LAMBERT, .size = 600}, SAMPLES);
 }
 
 static void the_table_matches_the_cpu(void **state)

@@ -318,8 +318,11 @@ static void exhausted_memory_is_a_clean_error(void **state)
     sweep_gpu_failures(*state, create_and_update, NULL);
 }
 
-int main(void)
+/* An argument is a pattern for the tests to run. */
+int main(int count, char **arguments)
 {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     const struct CMUnitTest tests[] = {
         GPU_TEST(a_sky_matches_the_cpu),
         GPU_TEST(a_sun_too_bright_for_half_floats_keeps_its_energy),
