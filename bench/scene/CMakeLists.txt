@@ -7,6 +7,7 @@ add_executable(make_glb make_glb.c)
 target_link_libraries(make_glb PRIVATE m)
 add_executable(load_with_iblkit time_load.c load_with_iblkit.c)
 target_link_libraries(load_with_iblkit PRIVATE iblkit_scene)
+set_target_properties(load_with_iblkit PROPERTIES LINKER_LANGUAGE CXX) # for sanitizers' runtimes
 
 find_library(ASSIMP_LIBRARY assimp)
 if(ASSIMP_LIBRARY)

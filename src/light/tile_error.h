@@ -41,8 +41,9 @@ IBL_INLINE void add_smooth_errors(const candidates *nodes, const tile_rule *rule
                                   vfloat rate, vfloat pole, tile_errors *errors)
 {
     const vfloat light = nodes->stake * size;
-    errors->node +=
-        light * node_error(nodes->colour_error, nodes->skew_error, nodes->variance, rate);
+    /* Even nodes all err one way, so they get none of the rule's slack. */
+    const vfloat variance = nodes->variance * __builtin_sqrtf(rule->slack);
+    errors->node += light * node_error(nodes->colour_error, nodes->skew_error, variance, rate);
     if (rule->order == 0)
         return;
     /* The projection onto a face has a singularity of its own, at a distance of 1. */
@@ -86,8 +87,9 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
                                        float tile_radius, const tile_rule *rule)
 {
     const vfloat reach = nodes->radius + tile_radius;
-    /* Little of a node's light lies at its rim. */
-    const vfloat near = vmax(nodes->distance - 0.4f * nodes->radius - tile_radius, vsplat(0));
+    /* Little of a node's light lies at its rim, but that is what counts where it meets the tile. */
+    const vfloat gap = vmax(nodes->distance - reach, vsplat(0));
+    const vfloat near = gap + vmin(0.6f * nodes->radius, gap);
     tile_errors errors = {{0}, {0}};
     if (lobe->is_charlie)
         add_charlie_errors(lobe, nodes, rule, near, nodes->distance + reach, &errors);

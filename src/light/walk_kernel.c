@@ -13,8 +13,8 @@
 #define INTERPOLATION_SLIGHT 0.1f
 #define QUADRATURE_FACTOR 0.1f
 #define QUADRATURE_SLIGHT 2.0f
-/* Averaging over a texel cancels most of the nodes' errors. Within its parts the nodes are many,
- * and what is left adds up. */
+/* Averaging over a texel cancels most of the errors that vary in sign. Within its parts the nodes
+ * are many, and what is left adds up. */
 #define AVERAGED_SLACK 5.0f
 #define PART_SLACK 2.5f
 
@@ -38,9 +38,9 @@ static const float lagrange_scales[TILE_SIDE] = {-403.92051f, 1296.9423f, -2168.
                                                  -2693.7993f, 2168.2503f, -1296.9423f, 403.92051f};
 
 typedef struct tile {
+    tile_light light;
     float places[2][TILE_SIDE]; /* of its columns and rows, in texels from the walk's corner */
     float start[2], extent[2];
-    tile_light light;
     tile_nodes nodes;
 } tile;
 

@@ -138,6 +138,13 @@ static void narrow_lobes(void **state)
     const fixture *f = *state;
     static const level narrow[] = {GGX(0.0964f, 128), CHARLIE(0.15f, 16)};
     check_turned(f->context, CHAIN(narrow), SAMPLES / 2);
+#ifndef TESTS_RUN_SLOWLY
+    static const level narrowest[] = {GGX(0.048f, 512), GGX(0.054f, 256)};
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256);
+    ibl_environment *environment = painted_environment(f->context, COLOURED_LAMPS, &grid, NULL);
+    check_chain(f->context, environment, CHAIN(narrowest), SAMPLES / 2, "lamps");
+    ibl_environment_destroy(f->context, environment);
+#endif
 }
 
 static void lobes_narrower_than_their_texels(void **state)

@@ -15,7 +15,7 @@ static double model(const ibl_sky *sky, const double d[3], int channel)
     const double s[3] = {sky->sun_direction[0], sky->sun_direction[1], sky->sun_direction[2]};
     const double c =
         (d[0] * s[0] + d[1] * s[1] + d[2] * s[2]) / sqrt(s[0] * s[0] + s[1] * s[1] + s[2] * s[2]);
-    const double g = fmax(fmin(sky->mie_g, 0.999f), -0.999f);
+    const double g = fmaxf(fminf(sky->mie_g, 0.999f), -0.999f);
     const double beta_r =
         (sky->rayleigh - 1 + fmin(1, exp(s[1] / 900))) * 0.0005 / divisor[channel];
     const double beta_m = sky->mie_coefficient * 0.434 * 2e-18 * sky->turbidity * pi *

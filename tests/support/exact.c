@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define AXES 3 /* +X and -X, where the largest nodes meet, and the pole */
+
 const char *test_source_name(test_source source)
 {
     static const char *const names[] = {"sun on the seam",
@@ -28,6 +30,7 @@ static void paint_lamp(float *pixels, const ibl_grid *grid, const double directi
     double x = 0, y = 0;
     const size_t face = ibl_grid_locate(grid, direction, &x, &y);
     const int width = (int)grid->width, height = (int)grid->height;
+    require(width > 0, "an empty grid");
     int left = (int)lround(x) + dx, top = (int)lround(y) + dy;
     top = IBL_MIN(IBL_MAX(top, 0), height - side);
     if (grid->layout != IBL_LAYOUT_PANORAMA)
@@ -134,7 +137,7 @@ static void find_peak(const ibl_level_request *level, const ibl_summary *summary
     ibl_grid_direction(grid, (uint32_t)(row / grid->height), (double)(best % grid->width) + 0.5,
                        (double)(row % grid->height) + 0.5, peak);
     const float(*sh)[3] = summary->sh.irradiance;
-    const double length = hypot(hypot(sh[3][0], sh[1][0]), sh[2][0]);
+    const double length = hypotf(hypotf(sh[3][0], sh[1][0]), sh[2][0]);
     for (int i = 0; i < 3 && level->lobe == IBL_LOBE_CHARLIE && length > 0; i++)
         peak[i] = sh[(i + 2) % 3 + 1][0] / length;
 }
@@ -143,6 +146,7 @@ static void choose_texels(const ibl_level_request *level, const ibl_summary *sum
                           size_t samples, ibl_exact_texel *texels)
 {
     const double golden_angle = 2.399963229728653, pitch = ibl_grid_pitch(&level->grid);
+    require(samples > 0, "no samples");
     double peak[3];
     find_peak(level, summary, peak);
     for (size_t i = 0; i < samples + samples / 2; i++) {
@@ -157,6 +161,11 @@ static void choose_texels(const ibl_level_request *level, const ibl_summary *sum
         }
         texels[i] = texel_toward(level, d);
     }
+    for (size_t axis = 0; axis < AXES; axis++) {
+        double d[3] = {0};
+        d[axis / 2] = axis % 2 ? -1 : 1;
+        texels[samples + samples / 2 + axis] = texel_toward(level, d);
+    }
 }
 
 static int ascending(const void *a, const void *b)
@@ -168,7 +177,7 @@ void measure_levels(ibl_context *context, const ibl_environment *environment,
                     const ibl_level_request *levels, size_t count, size_t samples,
                     level_error *errors)
 {
-    const size_t chosen = samples + samples / 2;
+    const size_t chosen = samples + samples / 2 + AXES;
     ibl_exact_texel *texels = calloc(count * chosen, sizeof *texels);
     double *sorted = calloc(chosen, sizeof *sorted);
     require(texels && sorted, "out of memory");

@@ -36,8 +36,8 @@ typedef struct level_error {
 } level_error;
 
 /* Measures filtered levels. Mean and 99th percentile come from `samples` texels spread over each
- * level. The worst also looks where errors gather: around the brightest texel and on its horizon.
- */
+ * level. The worst also looks where errors gather: around the brightest texel, on its horizon,
+ * and along the axes. */
 void measure_levels(ibl_context *context, const ibl_environment *environment,
                     const ibl_level_request *levels, size_t count, size_t samples,
                     level_error *errors);
