@@ -10,6 +10,7 @@
 /* The least latitude that a texel spans, at a cube's corner, as a part of that at a face's centre.
  */
 #define NARROWEST_TEXEL 0.23
+#define FEWEST_JOINED_ROWS 1024 /* wider strips would lose some of a sun's energy */
 #define COLUMNS_PER_TASK 16
 
 typedef struct merge_job {
@@ -57,6 +58,7 @@ static ibl_cube_strips plan_strips(const ibl_grid *panorama, double rotation, ui
     const double texel = 2.0 / size;
     uint32_t joined = 1;
     while (joined < IBL_MOST_JOINED_ROWS && panorama->height % (2 * joined) == 0 &&
+           panorama->height / (2 * joined) >= FEWEST_JOINED_ROWS &&
            2 * joined * IBL_PI / panorama->height < NARROWEST_TEXEL * texel)
         joined *= 2;
     const double row = joined * IBL_PI / panorama->height;
