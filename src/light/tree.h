@@ -53,7 +53,7 @@ typedef struct ibl_light_tree {
      */
     ibl_grid cells;
     uint32_t zoom_x, zoom_y;
-    uint32_t block_level; /* of the nodes that pixel_blocks.h may make; 0: none */
+    uint32_t block_level; /* of the largest nodes that pixel_blocks.h may make; 0: none */
     float narrowest;      /* the least width of the lobes that it serves */
     float horizon_slope;  /* the greatest slope of a normalised lobe at its horizon */
     /* Each band yields one row of nodes of this level, and the levels above are built from those.

@@ -306,10 +306,11 @@ static __attribute__((noinline)) void build_from_parts(builder *b, const linked_
 }
 
 /* Returns false if the blocks are not whole, or if one is too bright to be sealed. */
-static bool build_from_blocks(const builder *b, uint32_t x, uint32_t y, linked_nodes *out)
+static bool build_from_blocks(const builder *b, uint32_t level, uint32_t x, uint32_t y,
+                              linked_nodes *out)
 {
     const ibl_grid *grid = &b->tree->cells;
-    const uint32_t side = 1U << b->tree->block_level, row = y - b->band->face_row;
+    const uint32_t side = 1U << level, row = y - b->band->face_row;
     if (x + side * IBL_LANES > grid->width || y + side > grid->height)
         return false;
     nodes_of_blocks(grid, &(block_rows){&b->band->pixels, row, side, b->sin_polar + row}, x, y,
@@ -339,7 +340,7 @@ static void build(builder *b, uint32_t level, uint32_t x, uint32_t y, linked_nod
         *out = tops_of_band(tree, first + (y >> level))[(x >> level) / IBL_LANES];
     } else if (level == 1) {
         build_from_cells(b, x, y, out);
-    } else if (level != tree->block_level || !b->band || !build_from_blocks(b, x, y, out)) {
+    } else if (level > tree->block_level || !b->band || !build_from_blocks(b, level, x, y, out)) {
         linked_nodes parts[4];
         for (uint32_t p = 0; p < 4; p++)
             build(b, level - 1, x + (p % 2 * IBL_LANES << (level - 1)), y + (p / 2 << (level - 1)),
