@@ -10,6 +10,7 @@
 #define TOLERANCE 2e-3f
 /* Opening helps a node that is large beside the tile, or one whose own error is the trouble. */
 #define OPEN_RATIO 0.5f
+#define SMALL_TILE 0.2f /* radius */
 #define CORNER_MARGIN 0.8f
 #define QUADS_PER_VECTOR (IBL_LANES / 4)
 #define SPLIT_CELLS_PER_BLOCK 64
@@ -145,8 +146,9 @@ IBL_INLINE vector3 normal_of_point(const tile_points *tile, int point)
 }
 
 /* Charlie's light comes from near the horizon, where a bound for a whole tile is almost zero. Over
- * a tile no larger than the lobe, though, the darkest corner is nearly the darkest point. That
- * fails for low powers, whose dark spot toward a light is small enough to fit between corners. */
+ * a small tile, though, the darkest corner is near the darkest point, and more so if the tile is no
+ * larger than the lobe. That fails for low powers, whose dark spot toward a light fits between
+ * corners. */
 static float darkest_corner(const selector *s, const tile_points *tile, tile_nodes inherited)
 {
     const int side = tile->side;
@@ -172,9 +174,10 @@ static float least_light_of_tile(const selector *s, const tile_points *tile, til
                                  float least_inherited)
 {
     const float power = s->lobe->sharpness;
-    if (s->lobe->is_charlie && power >= 2 && tile->radius < fminf(3 / power, 0.1f * power))
-        return fmaxf(least_inherited + CORNER_MARGIN * darkest_corner(s, tile, inherited),
-                     s->floor);
+    const float margin = tile->radius < 3 / power ? CORNER_MARGIN : CORNER_MARGIN / 4;
+    if (s->lobe->is_charlie && power >= 2 &&
+        tile->radius < fminf(fmaxf(3 / power, SMALL_TILE), 0.1f * power))
+        return fmaxf(least_inherited + margin * darkest_corner(s, tile, inherited), s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
         const quad_group group =

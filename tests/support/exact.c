@@ -30,15 +30,16 @@ static void paint_lamp(float *pixels, const ibl_grid *grid, const double directi
     double x = 0, y = 0;
     const size_t face = ibl_grid_locate(grid, direction, &x, &y);
     const int width = (int)grid->width, height = (int)grid->height;
-    require(width > 0, "an empty grid");
     int left = (int)lround(x) + dx, top = (int)lround(y) + dy;
     top = IBL_MIN(IBL_MAX(top, 0), height - side);
     if (grid->layout != IBL_LAYOUT_PANORAMA)
         left = IBL_MIN(IBL_MAX(left, 0), width - side);
     for (int j = top; j < top + side; j++)
         for (int i = left; i < left + side; i++)
-            memcpy(pixels + 3 * ((face * height + j) * width + (i + width) % width), colour,
-                   3 * sizeof *colour);
+            memcpy(pixels + 3 * ((face * height + j) * width + (i < 0       ? i + width
+                                                                : i < width ? i
+                                                                            : i - width)),
+                   colour, 3 * sizeof *colour);
 }
 
 static void paint_background(test_source source, const double d[3], double pitch, uint64_t *random,
