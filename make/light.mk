@@ -8,7 +8,7 @@ test-threads:
 	    -DIBLKIT_SCENES=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_CXX_FLAGS_RELEASE=-O1
 	cmake --build build-tsan --target $(addprefix test_,$(THREAD_TESTS)) test_gpu_live
 	for name in $(THREAD_TESTS); do build-tsan/tests/test_$$name || exit; done
-	build-tsan/tests/test_gpu_live 'threads*'
+	TSAN_OPTIONS=suppressions=tests/gpu/tsan.supp build-tsan/tests/test_gpu_live 'threads*'
 
 bench: bench-live bench-resample
 
