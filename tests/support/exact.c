@@ -35,11 +35,10 @@ static void paint_lamp(float *pixels, const ibl_grid *grid, const double directi
     if (grid->layout != IBL_LAYOUT_PANORAMA)
         left = IBL_MIN(IBL_MAX(left, 0), width - side);
     for (int j = top; j < top + side; j++)
-        for (int i = left; i < left + side; i++)
-            memcpy(pixels + 3 * ((face * height + j) * width + (i < 0       ? i + width
-                                                                : i < width ? i
-                                                                            : i - width)),
-                   colour, 3 * sizeof *colour);
+        for (int i = left; i < left + side; i++) {
+            const int column = i < 0 ? i + width : i < width ? i : i - width;
+            memcpy(pixels + 3 * ((face * height + j) * width + column), colour, 3 * sizeof *colour);
+        }
 }
 
 static void paint_background(test_source source, const double d[3], double pitch, uint64_t *random,
