@@ -6,7 +6,7 @@
 
 #define LARGEST_FLAT_CELL 0.016 /* radians */
 /* Of the narrowest lobe's width: a point of light, spread over such a block, loses 0.3%. */
-#define LARGEST_BLOCK 0.1
+#define WIDEST_PIXEL_BLOCK 0.1
 
 ibl_quad *ibl_new_quad(ibl_context *context, ibl_quad_block **blocks, size_t block_capacity)
 {
@@ -76,7 +76,7 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
     }
     const double pixel = ibl_grid_pitch(source);
     for (uint32_t level = 2; level <= tree->band_level && is_panorama; level++)
-        if (pixel * (1U << level) < fmin(LARGEST_BLOCK * tree->narrowest, LARGEST_FLAT_CELL))
+        if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, LARGEST_FLAT_CELL))
             tree->block_level = level;
     tree->band_tops =
         ibl_alloc(context, tree->band_count, IBL_DISPATCH(context, ibl_tree_top_size)(tree));
