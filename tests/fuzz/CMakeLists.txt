@@ -46,6 +46,7 @@ iblkit_fuzzer(exr_zip iblkit exr format/exr_reader.c format/exr_shim.cpp format/
 iblkit_fuzzer(glb_light iblkit containers ${image} format/glb_reader.c format/rgbd_faces.c)
 iblkit_fuzzer(gltf iblkit_scene gltf_damage scene/*.c scene/gltf/*.c ../tests/scene/exercise.c)
 iblkit_fuzzer(ktx iblkit containers ${image} format/ktx[12].c format/ktx_keys.c base/decimal.c)
+iblkit_fuzzer(probes iblkit_scene probe render/probe_manifest.c render/probe_blend.c scene/json.c)
 iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c)
 
 set(splats splat/decode.c ../tests/splat/exercise.c)

@@ -12,6 +12,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 size_t fuzz_replace_number(uint8_t *data, size_t size, size_t most, size_t text_end,
                            unsigned *seed);
 
+/* A mutator for a file that is all JSON. Most changes only break it, so half change a number. */
+size_t fuzz_mutate_json(uint8_t *data, size_t size, size_t most, unsigned seed);
+
 /* A context with one thread, in which allocations over 64 MiB fail as they would on a small
  * machine. */
 ibl_context *fuzz_context(void);

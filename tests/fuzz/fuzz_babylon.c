@@ -1,11 +1,9 @@
 #include "fuzz/fuzz.h"
 #include "scene/exercise.h"
 
-/* Most changes to text only break the JSON, so half change a number. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    return size && seed % 2 ? fuzz_replace_number(data, size, most, size, &seed)
-                            : LLVMFuzzerMutate(data, size, most);
+    return fuzz_mutate_json(data, size, most, seed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -24,3 +24,9 @@ size_t fuzz_replace_number(uint8_t *data, size_t size, size_t most, size_t text_
     (void)ibl_put_bytes(data + start, number, length);
     return size + length - (end - start);
 }
+
+size_t fuzz_mutate_json(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    return size && seed % 2 ? fuzz_replace_number(data, size, most, size, &seed)
+                            : LLVMFuzzerMutate(data, size, most);
+}

@@ -1,4 +1,5 @@
 #include "scenery.h"
+#include "support/seeds.h"
 
 #include <stdlib.h>
 
@@ -183,6 +184,28 @@ static ibl_status read_manifest(ibl_context *context, void *data)
     return status;
 }
 
+static ibl_status merge_shards(ibl_context *context, void *data)
+{
+    job_test *t = data;
+    return ibl_merge_probes(context, &t->job, t->folder.text);
+}
+
+/* Fails each allocation in reading the file, then cuts it short, and then puts it back. */
+static void sweep_json(fixture *f, const char *name, ibl_status (*read)(ibl_context *, void *),
+                       job_test *t)
+{
+    sweep_allocation_failures(f, read, t);
+    const test_path path = scratch_path(f, name);
+    size_t size;
+    uint8_t *text = read_file(path.text, &size);
+    for (size_t length = 0; length + 1 < size; length++) {
+        write_file(path.text, text, length);
+        assert_refused(f->context, read(f->context, t), IBL_ERROR_MALFORMED, name);
+    }
+    write_file(path.text, text, size);
+    free(text);
+}
+
 static void a_manifest_reads_back_or_is_refused(void **state)
 {
     fixture *f = *state;
@@ -200,15 +223,12 @@ static void a_manifest_reads_back_or_is_refused(void **state)
     assert_memory_equal(&set.probes[0], &first, offsetof(ibl_probe, inside));
     ibl_probe_set_free(f->context, &set);
 
-    sweep_allocation_failures(f, read_manifest, &t);
     size_t size;
     uint8_t *text = read_file(t.manifest.text, &size);
-    for (size_t length = 0; length + 1 < size; length += 7) {
-        write_file(t.manifest.text, text, length);
-        assert_refused(f->context, read_manifest(f->context, &t), IBL_ERROR_MALFORMED,
-                       "manifest.json");
-    }
+    save_seed("probes", text, size);
     free(text);
+    sweep_json(f, "probes/manifest.json", read_manifest, &t);
+    sweep_json(f, "probes/probe_0001/probe.json", merge_shards, &t);
     t.job.count = t.job.samples = 1;
     t.job.shard_count = 2;
     sweep_allocation_failures(f, run_job, &t);
