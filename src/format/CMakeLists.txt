@@ -14,6 +14,7 @@ iblkit_sources(iblkit
   ktx2.c
   ktx2_writer.c
   ktx_keys.c
+  large_write.c
   open.c
   output.c
   path.c

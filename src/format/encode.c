@@ -159,6 +159,7 @@ typedef struct encoding_run {
     ibl_spread_faces floats[IBL_MAX_LEVELS];
     atomic_bool over[IBL_MAX_LEVELS];
     face_job jobs[IBL_MAX_LEVELS * 6];
+    size_t band_count, stretches;
 } encoding_run;
 
 static ibl_walk walk_of(const float *face, const ibl_level *level, ibl_face_turn turn,
@@ -177,10 +178,16 @@ static ibl_walk walk_of(const float *face, const ibl_level *level, ibl_face_turn
     };
 }
 
-static ibl_status encode_band(void *data, size_t index, uint32_t worker)
+/* Threads that wrote side by side would all wait for the same fresh huge page, so successive tasks
+ * go to stretches of the output that lie far apart. */
+static ibl_status encode_band(void *data, size_t task, uint32_t worker)
 {
     (void)worker;
     encoding_run *run = data;
+    const size_t index =
+        task % run->stretches * IBL_DIV_UP(run->band_count, run->stretches) + task / run->stretches;
+    if (index >= run->band_count)
+        return IBL_OK;
     const face_job *job = run->jobs;
     while (index >= job->end_task)
         job++;
@@ -213,6 +220,9 @@ static ibl_status encode_faces(encoding_run *run, bool only_changed)
                                 destination->faces[l][face], l, loop.count};
         }
     }
+    run->band_count = loop.count;
+    run->stretches = ibl_loop_workers(run->context, &loop);
+    loop.count = IBL_ROUND_UP(loop.count, run->stretches);
     return ibl_run_loop(run->context, &loop);
 }
 

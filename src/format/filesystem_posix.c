@@ -74,7 +74,7 @@ int ibl_create_unnamed_file(const char *folder)
 {
 #ifdef __linux__
     if (access(OWN_DESCRIPTORS, X_OK) == 0)
-        return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+        return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
 #endif
     (void)folder;
     return -1;

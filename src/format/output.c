@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "format/face_files.h"
 #include "format/filesystem.h"
-#include "iblkit/file.h"
+#include "format/large_write.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,11 +14,13 @@
 /* A file with no name leaves nothing behind after a kill, but holds a descriptor until the end. */
 #define MOST_UNNAMED 48
 #define SMALL_FILE 65536
+/* Filling a map takes about twice the work of a write. */
+#define FEWEST_THREADS_FOR_A_MAP 3
 #define LARGEST_WRITE ((size_t)1 << 30)
 
 typedef enum stage {
     PLANNED,
-    UNNAMED,   /* written, and open */
+    UNNAMED,   /* open, and then written */
     STAGED,    /* at its temporary path */
     MOVED,     /* in place */
     EXCHANGED, /* in place, with the older file at the temporary path */
@@ -30,7 +32,7 @@ typedef struct entry {
     char *path, *folder, *temporary;
     size_t first_made_folder; /* the length of its path, or 0 */
     ibl_path_facts older;
-    bool unnamed;
+    bool unnamed, filled;
     int descriptor;
     stage stage;
 } entry;
@@ -162,11 +164,20 @@ static bool close_entry(entry *e)
     return descriptor < 0 || close(descriptor) == 0;
 }
 
-static bool fill(entry *e)
+static void keep_permissions(const entry *e)
 {
     if (e->older.kind == IBL_PATH_FILE)
         ibl_set_permissions(e->descriptor, e->older.permissions);
-    return write_all(e->descriptor, e->file);
+}
+
+static bool open_unnamed(entry *e)
+{
+    if (e->stage == PLANNED && e->unnamed &&
+        (e->descriptor = ibl_create_unnamed_file(e->folder)) >= 0) {
+        e->stage = UNNAMED;
+        keep_permissions(e);
+    }
+    return e->stage == UNNAMED;
 }
 
 static ibl_status write_unnamed(void *data, size_t index, uint32_t worker)
@@ -174,10 +185,27 @@ static ibl_status write_unnamed(void *data, size_t index, uint32_t worker)
     (void)worker;
     const output *out = data;
     entry *e = &out->entries[index];
-    if (!e->unnamed || (e->descriptor = ibl_create_unnamed_file(e->folder)) < 0)
+    if (e->filled || !open_unnamed(e))
         return IBL_OK;
-    e->stage = UNNAMED;
-    return fill(e) ? IBL_OK : cannot(out, e, "write");
+    if (e->file->size >= IBL_LARGE_FILE)
+        (void)ibl_reserve_file(e->descriptor, e->file->size);
+    return write_all(e->descriptor, e->file) ? IBL_OK : cannot(out, e, "write");
+}
+
+/* A file is one thread's work, unless its share of the bytes is worth several. */
+static ibl_status write_all_unnamed(output *out)
+{
+    entry *const first = out->entries, *const end = first + out->count;
+    uint64_t total = 0;
+    for (const entry *e = first; e < end; e++)
+        total += e->file->size;
+    const uint64_t threads = ibl_loop_workers(out->context, &(ibl_loop){.count = SIZE_MAX});
+    for (entry *e = first; e < end; e++)
+        e->filled = e->file->size >= IBL_LARGE_FILE &&
+                    e->file->size * threads >= total * FEWEST_THREADS_FOR_A_MAP &&
+                    open_unnamed(e) && ibl_write_in_parallel(out->context, e->descriptor, e->file);
+    return ibl_run_loop(out->context,
+                        &(ibl_loop){write_unnamed, out, .count = out->count, .stage = "writing"});
 }
 
 /* A pipe or a device cannot be replaced, so it is simply written to. */
@@ -193,7 +221,8 @@ static bool stage_entry(entry *e)
     if (e->descriptor < 0)
         return false;
     e->stage = is_stream ? PLANNED : STAGED;
-    return fill(e) && close_entry(e);
+    keep_permissions(e);
+    return write_all(e->descriptor, e->file) && close_entry(e);
 }
 
 /* Exchanging keeps the older file for a way back, and spares the flush that some file systems start
@@ -232,9 +261,7 @@ static ibl_status write_entries(output *out, const char *folder, ibl_inputs inpu
         unnamed += e->unnamed;
     }
     IBL_TRY(protect_inputs(out, inputs));
-    IBL_TRY(ibl_run_loop(
-        out->context,
-        &(ibl_loop){.task = write_unnamed, .data = out, .count = out->count, .stage = "writing"}));
+    IBL_TRY(write_all_unnamed(out));
     for (entry *e = first; e < end; e++)
         if (!stage_entry(e))
             return cannot(out, e, "write");

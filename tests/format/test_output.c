@@ -178,6 +178,34 @@ static void more_files_than_can_be_open_at_once(void **state)
     assert_holds(f, files, MANY);
 }
 
+static void many_threads_share_a_large_file(void **state)
+{
+    const fixture *f = *state;
+    const size_t count = 2500001;
+    uint32_t *numbers = malloc(count * sizeof *numbers);
+    require(numbers, "out of memory");
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = i;
+    const ibl_file files[] = {newer[0], {"b", numbers, count * sizeof *numbers - 1}};
+    ibl_context *context;
+    assert_int_equal(ibl_context_create(&(ibl_context_options){.threads = 8}, &context), IBL_OK);
+    write_older(f);
+
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){count, usual.rlim_max}), 0);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    const ibl_status status = ibl_write_files(context, f->folder, files, 2, no_inputs);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_refused(context, status, IBL_ERROR_IO, "b: cannot write");
+    assert_holds(f, older, 2);
+
+    assert_ok(context, ibl_write_files(context, f->folder, files, 2, no_inputs));
+    assert_holds(f, files, 2);
+    ibl_context_destroy(context);
+    free(numbers);
+}
+
 static ibl_status replace_older(ibl_context *context, void *data)
 {
     const fixture *f = data;
@@ -204,6 +232,7 @@ int main(void)
         FIXTURE_TEST(one_face_protects_all_six),
         FIXTURE_TEST(a_link_stays_a_link),
         FIXTURE_TEST(more_files_than_can_be_open_at_once),
+        FIXTURE_TEST(many_threads_share_a_large_file),
         FIXTURE_TEST(a_failed_allocation_leaves_everything_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
