@@ -3,9 +3,11 @@ if(IBLKIT_SCENES)
     compressed_ply.c
     decode.c
     dot_splat.c
+    float_text.cpp
     place.c
     ply.c
     ply_file.c
+    ply_text.c
     sog.c
     sog_files.c
     spz.c

@@ -1,9 +1,6 @@
 #include "splat/ply_file.h"
 
-#include "splat/decode.h"
-
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -77,10 +74,10 @@ static ibl_status add_property(ibl_context *context, ibl_ply *ply, const char *t
     for (size_t i = 0; i < IBL_COUNT(types); i++) {
         if (strcmp(type_name, types[i].name) != 0 && strcmp(type_name, types[i].sized_name) != 0)
             continue;
-        const ibl_ply_type type = ply->encoding == IBL_PLY_TEXT ? IBL_PLY_FLOAT : (ibl_ply_type)i;
-        ply->properties[ply->property_count++] = (ibl_ply_property){name, type, element->row_size};
+        ply->properties[ply->property_count++] =
+            (ibl_ply_property){name, (ibl_ply_type)i, element->row_size};
         element->property_count++;
-        element->row_size += types[type].size;
+        element->row_size += types[i].size;
         return IBL_OK;
     }
     return ibl_fail(context, IBL_ERROR_MALFORMED, "property %.40s: the type \"%.40s\" is unknown",
@@ -117,60 +114,22 @@ static ibl_status parse_header(ibl_context *context, ibl_ply *ply, uint64_t *siz
                     "the PLY header is truncated, or is longer than %d bytes", IBL_PLY_MAX_HEADER);
 }
 
-/* Places the readable elements one after another, from `*end` and within `limit`. */
-static ibl_status place_elements(ibl_context *context, ibl_ply *ply, uint64_t *end, uint64_t limit)
+/* Places the readable elements one after another, from `start` and within `limit`. */
+static ibl_status place_elements(ibl_context *context, ibl_ply *ply, uint64_t start, uint64_t limit)
 {
     for (uint32_t i = 0; i < ply->element_count && !ply->elements[i].has_list; i++) {
         ibl_ply_element *element = &ply->elements[i];
-        if (element->row_size && element->row_count > (limit - *end) / element->row_size)
+        const uint32_t row =
+            ply->encoding == IBL_PLY_TEXT ? element->property_count : element->row_size;
+        if (row && element->row_count > (limit - start) / row)
             return ibl_fail(context, IBL_ERROR_MALFORMED,
                             "the file is truncated: element %.40s has %" PRIu64
                             " rows, more than the data holds",
                             element->name, element->row_count);
-        element->offset = *end;
-        *end += element->row_count * element->row_size;
+        element->offset = start;
+        start += element->row_count * row;
     }
     return IBL_OK;
-}
-
-static ibl_status parse_numbers(ibl_context *context, char *text, float *numbers, size_t count)
-{
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!c_locale)
-        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory");
-    size_t parsed = 0;
-    for (char *end = NULL; parsed < count; parsed++, text = end) {
-        numbers[parsed] = strtof_l(text, &end, c_locale);
-        if (end == text)
-            break;
-    }
-    freelocale(c_locale);
-    if (parsed == count)
-        return IBL_OK;
-    text += strspn(text, SPACES "\n");
-    if (!*text)
-        return ibl_fail(context, IBL_ERROR_MALFORMED, "the file is truncated");
-    return ibl_fail(context, IBL_ERROR_MALFORMED, "value %zu of the data is not a number: \"%.*s\"",
-                    parsed + 1, (int)IBL_MIN(strcspn(text, SPACES "\n"), 20), text);
-}
-
-static ibl_status convert_text(ibl_context *context, ibl_ply *ply, uint64_t header_size)
-{
-    const size_t text_size = (size_t)(ply->rows.size - header_size);
-    const uint64_t most_numbers = text_size / 2 + 1;
-    uint64_t size = 0;
-    IBL_TRY(place_elements(context, ply, &size, most_numbers * sizeof(float)));
-    char *text = ibl_alloc_zeroed(context, text_size + 1, 1);
-    float *numbers = ibl_alloc(context, (size_t)size, 1);
-    ibl_status status = text && numbers
-                            ? ibl_input_read(context, &ply->rows, header_size, text_size, text)
-                            : IBL_ERROR_MEMORY;
-    if (status == IBL_OK)
-        status = parse_numbers(context, text, numbers, (size_t)size / sizeof(float));
-    ibl_free(context, text);
-    ply->rows = ibl_input_borrow(numbers, (size_t)size);
-    ply->rows.owned = numbers;
-    return status;
 }
 
 ibl_status ibl_ply_open(ibl_context *context, const ibl_input *input, ibl_ply **result)
@@ -178,19 +137,21 @@ ibl_status ibl_ply_open(ibl_context *context, const ibl_input *input, ibl_ply **
     ibl_ply *ply = *result = ibl_alloc_zeroed(context, 1, sizeof *ply);
     if (!ply)
         return IBL_ERROR_MEMORY;
-    ply->rows = ibl_input_view(input);
+    ply->input = input;
     IBL_TRY(
         ibl_input_read(context, input, 0, IBL_MIN(input->size, IBL_PLY_MAX_HEADER), ply->header));
-    uint64_t end = 0;
-    IBL_TRY(parse_header(context, ply, &end));
-    return ply->encoding == IBL_PLY_TEXT ? convert_text(context, ply, end)
-                                         : place_elements(context, ply, &end, input->size);
+    uint64_t header_size = 0;
+    IBL_TRY(parse_header(context, ply, &header_size));
+    if (ply->encoding != IBL_PLY_TEXT)
+        return place_elements(context, ply, header_size, input->size);
+    IBL_TRY(ibl_ply_text_index(context, input, header_size, &ply->text));
+    return place_elements(context, ply, 0, ibl_ply_text_word_count(&ply->text));
 }
 
 void ibl_ply_close(ibl_context *context, ibl_ply *ply)
 {
     if (ply)
-        ibl_free(context, ply->rows.owned);
+        ibl_free(context, ply->text.words_before);
     ibl_free(context, ply);
 }
 
@@ -227,33 +188,42 @@ ibl_status ibl_ply_read_rows(ibl_context *context, const ibl_ply *ply,
                              const ibl_ply_element *element, uint64_t first, size_t count,
                              void *rows)
 {
-    return ibl_input_read(context, &ply->rows, element->offset + first * element->row_size,
+    return ibl_input_read(context, ply->input, element->offset + first * element->row_size,
                           count * element->row_size, rows);
+}
+
+/* Called with a constant size, so that it becomes one load. */
+static inline uint64_t stored_bits(const uint8_t *bytes, size_t size, bool big_endian)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, size);
+    return big_endian ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits;
 }
 
 static float stored_value(const uint8_t *bytes, ibl_ply_type type, bool big_endian)
 {
-    const uint32_t size = types[type].size;
-    union {
+    typedef union {
         uint64_t bits;
         float single;
         double twice;
-    } value = {0};
-    for (uint32_t i = 0; i < size; i++)
-        value.bits = value.bits << 8 | bytes[big_endian ? i : size - 1 - i];
+    } number;
     switch (type) {
     case IBL_PLY_INT8:
-        return (int8_t)value.bits;
+        return (int8_t)*bytes;
+    case IBL_PLY_UINT8:
+        return *bytes;
     case IBL_PLY_INT16:
-        return (int16_t)value.bits;
+        return (int16_t)stored_bits(bytes, 2, big_endian);
+    case IBL_PLY_UINT16:
+        return (uint16_t)stored_bits(bytes, 2, big_endian);
     case IBL_PLY_INT32:
-        return (float)(int32_t)value.bits;
+        return (float)(int32_t)stored_bits(bytes, 4, big_endian);
+    case IBL_PLY_UINT32:
+        return (float)(uint32_t)stored_bits(bytes, 4, big_endian);
     case IBL_PLY_FLOAT:
-        return value.single;
-    case IBL_PLY_DOUBLE:
-        return (float)value.twice;
+        return (number){stored_bits(bytes, 4, big_endian)}.single;
     default:
-        return (float)value.bits;
+        return (float)(number){stored_bits(bytes, 8, big_endian)}.twice;
     }
 }
 
@@ -263,6 +233,9 @@ ibl_status ibl_ply_read_floats(ibl_context *context, const ibl_ply *ply,
 {
     const bool big_endian = ply->encoding == IBL_PLY_BIG_ENDIAN;
     const uint32_t columns = element->property_count;
+    if (ply->encoding == IBL_PLY_TEXT)
+        return ibl_ply_text_read(context, &ply->text, element->offset + first * columns,
+                                 count * columns, values);
     bool stored_as_wanted = !big_endian;
     for (uint32_t k = 0; k < columns; k++)
         stored_as_wanted &= element->properties[k].type == IBL_PLY_FLOAT;

@@ -2,7 +2,7 @@
 #ifndef IBL_SPLAT_PLY_FILE_H
 #define IBL_SPLAT_PLY_FILE_H
 
-#include "base/input.h"
+#include "splat/ply_text.h"
 
 #define IBL_PLY_MAX_HEADER 65536
 #define IBL_PLY_MAX_ELEMENTS 64
@@ -35,12 +35,14 @@ typedef struct ibl_ply_element {
     const char *name;
     const ibl_ply_property *properties;
     uint32_t property_count, row_size;
-    uint64_t row_count, offset;
-    bool has_list; /* then neither it nor any later element can be read */
+    uint64_t row_count;
+    uint64_t offset; /* in bytes; for text, in words */
+    bool has_list;   /* then neither it nor any later element can be read */
 } ibl_ply_element;
 
 typedef struct ibl_ply {
-    ibl_input rows; /* a view of the file; for text, its numbers as floats */
+    const ibl_input *input;
+    ibl_ply_text text;
     ibl_ply_encoding encoding;
     bool antialiased; /* as a comment says */
     ibl_ply_element elements[IBL_PLY_MAX_ELEMENTS];
@@ -63,7 +65,7 @@ int ibl_ply_find_property(const ibl_ply_element *element, const char *name);
 ibl_status ibl_ply_require_properties(ibl_context *context, const ibl_ply_element *element,
                                       const char *const *names, size_t count, int *columns);
 
-/* Rows as they are stored. */
+/* Rows as they are stored in a binary file. */
 ibl_status ibl_ply_read_rows(ibl_context *context, const ibl_ply *ply,
                              const ibl_ply_element *element, uint64_t first, size_t count,
                              void *rows);

@@ -182,6 +182,37 @@ static void reads_discs_and_plain_opacities(void **state)
     ibl_scene_destroy(f->context, scene);
 }
 
+/* Blanks of every length put the words across the ends of the reader's pages in every way. */
+static void reads_text_wherever_its_words_fall(void **state)
+{
+    const fixture *f = *state;
+    enum { COUNT = 3000 };
+    static const char *const names[] = {"x",      "y",       "z",       "f_dc_0", "f_dc_1",
+                                        "f_dc_2", "scale_0", "scale_1", "rot_0",  "rot_1",
+                                        "rot_2",  "rot_3",   "opacity"};
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    (void)fprintf(stream, "ply\nformat ascii 1.0\nelement first 2\nproperty uchar a\n");
+    (void)fprintf(stream, "element vertex %d\n", COUNT);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        (void)fprintf(stream, "property double %s\n", names[i]);
+    (void)fputs("end_header\n7\n8\n", stream);
+    for (int i = 0; i < COUNT; i++)
+        (void)fprintf(stream, "%*s-%d.5\t1e-60 +%.*f 0 0 0 0 0 1 0 0 0 inf\n",
+                      i == 1024 ? 40000 : i % 7, "", i, i % 300, (double)i);
+    assert_int_equal(fclose(stream), 0);
+    ibl_scene *scene = NULL;
+    assert_ok(f->context, ibl_scene_from_bytes(f->context, text, size, NULL, &scene));
+    assert_int_equal(scene->splat_count, COUNT);
+    const ibl_splats *splats = scene->nodes[0]->splats;
+    for (int i = 0; i < COUNT; i++)
+        assert_true(splats->positions[i][0] == i + 0.5 && splats->positions[i][1] == 0 &&
+                    splats->positions[i][2] == i && splats->colors[i][3] == 1);
+    ibl_scene_destroy(f->context, scene);
+    free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +223,7 @@ int main(void)
         FIXTURE_TEST(opens_a_sog_folder_by_its_meta_and_lists_its_files),
         FIXTURE_TEST(leaves_out_splats_that_are_not_finite),
         FIXTURE_TEST(reads_discs_and_plain_opacities),
+        FIXTURE_TEST(reads_text_wherever_its_words_fall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -134,7 +134,7 @@ static void names_what_is_wrong_with_a_ply(void **state)
         {FORMAT_PLY, IBL_ERROR_MALFORMED, "f_rest_8", "other", "no whole degree"},
         {FORMAT_PLY, IBL_ERROR_MALFORMED, "float x", "half x", "\"half\" is unknown"},
         {FORMAT_PLY, IBL_ERROR_UNSUPPORTED, "opacity", "density", "no property opacity"},
-        {FORMAT_TEXT_PLY, IBL_ERROR_MALFORMED, "end_header\r\n", "end_header\r\n1,5 ", "\",5\""},
+        {FORMAT_TEXT_PLY, IBL_ERROR_MALFORMED, "end_header\r\n", "end_header\r\n1,5 ", "\"1,5\""},
         {FORMAT_COMPRESSED_PLY, IBL_ERROR_MALFORMED, "chunk 1", "chunk 0", "too few rows"},
         {FORMAT_COMPRESSED_PLY, IBL_ERROR_MALFORMED, "sh 9", "sh 8", "8 rows for 9 splats"},
         {FORMAT_COMPRESSED_PLY, IBL_ERROR_MALFORMED, "uint packed", "uchar packed", "wrong type"},
