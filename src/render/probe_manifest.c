@@ -74,9 +74,7 @@ static ibl_status parse_file(ibl_context *context, const char *path, ibl_json_do
 {
     ibl_input input;
     IBL_TRY(ibl_input_open(context, path, &input));
-    ibl_status status = ibl_input_load(context, &input);
-    if (status == IBL_OK)
-        status = ibl_json_parse(context, input.bytes, input.size, document, root);
+    const ibl_status status = ibl_json_parse(context, &input, document, root);
     ibl_input_close(context, &input);
     return status;
 }

@@ -28,7 +28,6 @@ iblkit_sources(iblkit_scene
   bounds.c
   builder.c
   bulk_read.c
-  data_uri.c
   deform.c
   environment.c
   find.c
@@ -55,10 +54,11 @@ iblkit_sources(iblkit_scene
   orm.c
   pose.c
   reference.c
-  tangents.c)
+  tangents.c
+  uri.c)
 
 find_package(simdjson REQUIRED)
 iblkit_link(iblkit_scene simdjson::simdjson meshoptimizer m)
-iblkit_link_packages(iblkit_scene draco jansson libzip)
+iblkit_link_packages(iblkit_scene draco jansson libdeflate libzip)
 # The model's matrices are plain float arrays.
 target_compile_definitions(iblkit_scene_objects PRIVATE CGLM_ALL_UNALIGNED)

@@ -18,6 +18,11 @@ typedef struct ibl_adopted_block {
     void *block;
 } ibl_adopted_block;
 
+typedef struct ibl_scratch_block {
+    struct ibl_scratch_block *older;
+    max_align_t bytes[];
+} ibl_scratch_block;
+
 static void *take_small(ibl_scene_builder *builder, size_t size)
 {
     ibl_scene_store *store = ibl_scene_store_of(builder->scene);
@@ -74,6 +79,26 @@ void *ibl_scene_copy(ibl_scene_builder *builder, const void *bytes, size_t size)
 const char *ibl_scene_copy_text(ibl_scene_builder *builder, const char *text)
 {
     return text && *text ? ibl_scene_copy(builder, text, strlen(text) + 1) : "";
+}
+
+void *ibl_scene_scratch(ibl_scene_builder *builder, size_t count, size_t size)
+{
+    ibl_scratch_block *block =
+        ibl_alloc_zeroed(builder->context, count + IBL_DIV_UP(sizeof *block, size), size);
+    if (!block)
+        return NULL;
+    block->older = builder->scratch;
+    builder->scratch = block;
+    return block->bytes;
+}
+
+void ibl_scene_free_scratch(ibl_scene_builder *builder)
+{
+    while (builder->scratch) {
+        ibl_scratch_block *block = builder->scratch;
+        builder->scratch = block->older;
+        ibl_free(builder->context, block);
+    }
 }
 
 void ibl_scene_free_arena(ibl_context *context, ibl_scene_store *store)

@@ -4,9 +4,14 @@
 #include "scene/model.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of rigid meshes. Beyond this the turned box stands in, so that time stays linear in the file. */
 #define MOST_VISITED_VERTICES ((uint64_t)1 << 27)
+/* A first pass takes one copy in so many. After it few others stick out, even if they stand in
+ * rows.
+ */
+#define SAMPLING_STEP 257
 
 typedef struct survey {
     ibl_scene *scene;
@@ -44,10 +49,12 @@ static ibl_bounds move_box(const ibl_bounds *box, const float matrix[16])
     return moved;
 }
 
-static void add_box(ibl_bounds *bounds, const ibl_bounds *box)
+void ibl_bounds_add_box(ibl_bounds *bounds, const ibl_bounds *box)
 {
-    ibl_bounds_add_points(bounds, box->min, 1);
-    ibl_bounds_add_points(bounds, box->max, 1);
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->min[axis] = IBL_MIN(bounds->min[axis], box->min[axis]);
+        bounds->max[axis] = IBL_MAX(bounds->max[axis], box->max[axis]);
+    }
 }
 
 static bool contains(const ibl_bounds *outer, const ibl_bounds *inner)
@@ -66,6 +73,25 @@ static bool keeps_axes(const float matrix[16])
     return true;
 }
 
+/* A column of the matrix at a time, with an idle fourth row, so that it vectorises. */
+static void add_moved_points(ibl_bounds *bounds, const float *points, size_t count,
+                             const float matrix[16])
+{
+    float min[4] = {0}, max[4] = {0};
+    memcpy(min, bounds->min, sizeof bounds->min);
+    memcpy(max, bounds->max, sizeof bounds->max);
+    for (size_t i = 0; i < count; i++, points += 3)
+#pragma GCC unroll 1
+        for (int row = 0; row < 4; row++) {
+            const float moved = matrix[row] * points[0] + matrix[4 + row] * points[1] +
+                                matrix[8 + row] * points[2] + matrix[12 + row];
+            min[row] = IBL_MIN(min[row], moved);
+            max[row] = IBL_MAX(max[row], moved);
+        }
+    memcpy(bounds->min, min, sizeof bounds->min);
+    memcpy(bounds->max, max, sizeof bounds->max);
+}
+
 static void add_vertices(ibl_bounds *bounds, const ibl_primitive *primitive,
                          const ibl_scene_node *node, const float matrix[16])
 {
@@ -74,9 +100,7 @@ static void add_vertices(ibl_bounds *bounds, const ibl_primitive *primitive,
     for (; block.first < primitive->positions->count; block.first += block.count) {
         block.count = IBL_MIN(primitive->positions->count - block.first, IBL_VERTEX_BLOCK);
         ibl_read_posed_vertices(primitive, node, &block);
-        for (uint32_t i = 0; i < block.count; i++)
-            ibl_matrix_apply(matrix, positions + i * 3, 1);
-        ibl_bounds_add_points(bounds, positions, block.count);
+        add_moved_points(bounds, positions, block.count, matrix);
     }
 }
 
@@ -86,17 +110,19 @@ static void add_rigid(survey *s, const ibl_primitive *primitive, const float mat
     if (contains(&s->scene->bounds, &box))
         return;
     if (keeps_axes(matrix) || s->visited_vertices > MOST_VISITED_VERTICES) {
-        add_box(&s->scene->bounds, &box);
+        ibl_bounds_add_box(&s->scene->bounds, &box);
         return;
     }
     s->visited_vertices += primitive->positions->count;
     add_vertices(&s->scene->bounds, primitive, NULL, matrix);
 }
 
-static void add_mesh(survey *s, const ibl_scene_node *node)
+/* Every `step`-th copy, from one that differs from node to node. Deformed ones wait for step 1. */
+static void add_mesh(survey *s, const ibl_scene_node *node, uint32_t step)
 {
     const bool deformed = ibl_node_is_deformed(node);
-    for (uint32_t copy = 0; copy < ibl_node_copy_count(node); copy++) {
+    const uint32_t count = deformed && step > 1 ? 0 : ibl_node_copy_count(node);
+    for (uint32_t copy = node->index % step; copy < count; copy += step) {
         float matrix[16];
         ibl_node_copy_matrix(s->scene, node, copy, matrix);
         for (uint32_t p = 0; p < node->mesh->primitive_count; p++) {
@@ -109,31 +135,30 @@ static void add_mesh(survey *s, const ibl_scene_node *node)
     }
 }
 
-static bool is_finite(const float *values, size_t count)
+static ibl_status add_nodes(ibl_context *context, survey *s, uint32_t step)
 {
-    bool finite = true;
-    for (size_t i = 0; i < count; i++)
-        finite &= isfinite(values[i]) != 0;
-    return finite;
+    const ibl_scene *scene = s->scene;
+    ibl_bounds *bounds = &s->scene->bounds;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const ibl_scene_node *node = scene->nodes[i];
+        add_mesh(s, node, step);
+        if (node->splats && node->splats->count) {
+            const ibl_bounds box = move_box(&node->splats->bounds, node->world);
+            ibl_bounds_add_box(bounds, &box);
+        }
+        const bool empty = bounds->min[0] > bounds->max[0];
+        if (!ibl_are_finite(node->world, 16) ||
+            !(empty || (ibl_are_finite(bounds->min, 3) && ibl_are_finite(bounds->max, 3))))
+            return ibl_fail(context, IBL_ERROR_MALFORMED,
+                            "node \"%.80s\" is moved beyond the range of a float", node->name);
+    }
+    return IBL_OK;
 }
 
 ibl_status ibl_scene_measure(ibl_context *context, ibl_scene *scene)
 {
     survey s = {scene, 0};
-    ibl_bounds *bounds = &scene->bounds;
-    *bounds = ibl_empty_bounds();
-    for (uint32_t i = 0; i < scene->node_count; i++) {
-        const ibl_scene_node *node = scene->nodes[i];
-        add_mesh(&s, node);
-        if (node->splats && node->splats->count) {
-            const ibl_bounds box = move_box(&node->splats->bounds, node->world);
-            add_box(bounds, &box);
-        }
-        const bool empty = bounds->min[0] > bounds->max[0];
-        if (!is_finite(node->world, 16) ||
-            !(empty || (is_finite(bounds->min, 3) && is_finite(bounds->max, 3))))
-            return ibl_fail(context, IBL_ERROR_MALFORMED,
-                            "node \"%.80s\" is moved beyond the range of a float", node->name);
-    }
-    return IBL_OK;
+    scene->bounds = ibl_empty_bounds();
+    IBL_TRY(add_nodes(context, &s, SAMPLING_STEP));
+    return add_nodes(context, &s, 1);
 }

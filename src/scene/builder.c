@@ -198,6 +198,30 @@ ibl_animation *ibl_scene_add_animation(ibl_scene_builder *builder, const char *n
     return ADD_OBJECT(animations, animation_count);
 }
 
+ibl_status ibl_scene_split_matrix_keys(ibl_scene_builder *builder, const float *times,
+                                       const float *matrices, uint32_t count, ibl_track tracks[3])
+{
+    float *translations = ibl_scene_alloc_raw(builder, count, sizeof(ibl_transform));
+    if (!translations)
+        return IBL_ERROR_MEMORY;
+    float *rotations = translations + (size_t)3 * count, *scales = rotations + (size_t)4 * count;
+    for (size_t i = 0; i < count; i++) {
+        const ibl_transform key = ibl_matrix_decompose(matrices + 16 * i);
+        memcpy(translations + 3 * i, key.translation, sizeof key.translation);
+        memcpy(rotations + 4 * i, key.rotation, sizeof key.rotation);
+        memcpy(scales + 3 * i, key.scale, sizeof key.scale);
+    }
+    const float *values[] = {[IBL_ANIMATED_TRANSLATION] = translations,
+                             [IBL_ANIMATED_ROTATION] = rotations,
+                             [IBL_ANIMATED_SCALE] = scales};
+    for (size_t property = 0; property < IBL_COUNT(values); property++)
+        tracks[property] = (ibl_track){.property = (ibl_animated_property)property,
+                                       .key_count = count,
+                                       .times = times,
+                                       .values = values[property]};
+    return IBL_OK;
+}
+
 ibl_scene_environment *ibl_scene_add_environment(ibl_scene_builder *builder, const char *name,
                                                  uint32_t level_count, uint32_t faces)
 {

@@ -30,6 +30,7 @@ typedef struct ibl_scene_builder {
     ibl_input *input;
     uint8_t head[IBL_SCENE_HEAD_SIZE]; /* its first bytes, padded with zeros */
     ibl_json json;                     /* present if the whole file is a JSON object */
+    struct ibl_scratch_block *scratch;
 } ibl_scene_builder;
 
 /* A row of the table in open.c. */
@@ -48,6 +49,10 @@ void *ibl_scene_copy(ibl_scene_builder *builder, const void *bytes, size_t size)
 const char *ibl_scene_copy_text(ibl_scene_builder *builder, const char *text);
 /* Takes over a block from ibl_alloc, even on failure. */
 ibl_status ibl_scene_adopt(ibl_scene_builder *builder, void *block);
+
+/* Zeroed, and kept only until the loader returns or frees all such memory itself. */
+void *ibl_scene_scratch(ibl_scene_builder *builder, size_t count, size_t size);
+void ibl_scene_free_scratch(ibl_scene_builder *builder);
 
 /* ---- Objects. They never move. `name` is copied, and may be NULL. ---- */
 
@@ -81,6 +86,9 @@ ibl_scene_camera *ibl_scene_add_camera(ibl_scene_builder *builder, const char *n
 /* Fill every one of `joints`. */
 ibl_skin *ibl_scene_add_skin(ibl_scene_builder *builder, const char *name, uint32_t joint_count);
 ibl_animation *ibl_scene_add_animation(ibl_scene_builder *builder, const char *name);
+/* Tracks of translation, rotation and scale, with no node yet, for keys that are matrices. */
+ibl_status ibl_scene_split_matrix_keys(ibl_scene_builder *builder, const float *times,
+                                       const float *matrices, uint32_t count, ibl_track tracks[3]);
 /* White and unturned, with room for its images. Assign it to the scene or to a material. */
 ibl_scene_environment *ibl_scene_add_environment(ibl_scene_builder *builder, const char *name,
                                                  uint32_t level_count, uint32_t faces);
@@ -109,9 +117,5 @@ ibl_status ibl_scene_add_image_file(ibl_scene_builder *builder, const char *name
 
 /* Adds to the scene's `files`. The functions above do it for you. */
 ibl_status ibl_scene_note_file(ibl_scene_builder *builder, const char *path);
-
-/* Decodes "data:...;base64,..." into the scene's memory. */
-ibl_status ibl_scene_read_data_uri(ibl_scene_builder *builder, const char *uri,
-                                   const uint8_t **bytes, size_t *size);
 
 #endif

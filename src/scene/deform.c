@@ -39,6 +39,19 @@ static void morph(const ibl_morph_target *target, float weight, const ibl_vertex
         add_offsets(target->uvs[set], weight, block, 2, block->uvs[set]);
 }
 
+static void apply_targets(const ibl_primitive *primitive, const ibl_scene_node *node,
+                          const ibl_vertex_block *block)
+{
+    bool changes_colors = false;
+    for (uint32_t i = 0; i < node->mesh->target_count; i++)
+        if (node->weights[i] != 0) {
+            morph(&primitive->targets[i], node->weights[i], block);
+            changes_colors |= primitive->targets[i].colors != NULL;
+        }
+    for (uint32_t i = 0; changes_colors && block->colors && i < block->count * 4; i++)
+        block->colors[i] = IBL_MIN(IBL_MAX(block->colors[i], 0), 1);
+}
+
 static void move_vertex(const float matrix[16], const ibl_vertex_block *block, uint32_t i)
 {
     ibl_matrix_apply(matrix, block->positions + i * 3, 1);
@@ -104,9 +117,8 @@ void ibl_read_posed_vertices(const ibl_primitive *primitive, const ibl_scene_nod
         read_attribute(primitive->uvs[set], block, 2, block->uvs[set]);
     if (!node)
         return;
-    for (uint32_t i = 0; primitive->targets && i < node->mesh->target_count; i++)
-        if (node->weights[i] != 0)
-            morph(&primitive->targets[i], node->weights[i], block);
+    if (primitive->targets)
+        apply_targets(primitive, node, block);
     if (node->skin && primitive->joints[0])
         skin_block(primitive, node->skin, block);
     else if (node->skin)

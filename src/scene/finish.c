@@ -2,9 +2,9 @@
 #include "base/parallel.h"
 #include "iblkit/splats.h"
 #include "scene/accessor.h"
+#include "scene/matrix.h"
 #include "scene/model.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,10 +121,7 @@ static void measure_block(extent *found, uint32_t first, uint32_t count)
         float positions[IBL_VERTEX_BLOCK * 3];
         ibl_accessor_read_range(accessor, first, count, 3, positions);
         ibl_bounds_add_points(&found->bounds, positions, count);
-        int finite = 1;
-        for (uint32_t i = 0; i < count * 3; i++)
-            finite &= fabsf(positions[i]) < INFINITY;
-        found->finite &= finite;
+        found->finite &= ibl_are_finite(positions, count * 3);
     }
     if (ibl_accessor_is_unsigned(accessor)) {
         uint32_t integers[IBL_VERTEX_BLOCK * 4], largest = found->largest;

@@ -9,6 +9,8 @@
 
 #define PLACE_SIZE 384
 #define MAX_MEMBERS 1024
+#define SAFE_INTEGER_DIGITS 18
+#define UNLIMITED_REACH 1e18
 /* Jansson can say where text goes wrong, but is too slow to ask about more than this. */
 #define LARGEST_EXPLAINED_TEXT ((size_t)16 << 20)
 
@@ -17,7 +19,7 @@ static ibl_status explain_bad_text(ibl_context *context, const char *text, size_
 {
     if (size <= LARGEST_EXPLAINED_TEXT) {
         json_error_t error;
-        json_t *parsed = json_loadb(text, size, JSON_ALLOW_NUL, &error);
+        json_t *parsed = json_loadb(text, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
         json_decref(parsed);
         if (!parsed)
             return ibl_fail(context, IBL_ERROR_MALFORMED, "%s at line %d, column %d: %s",
@@ -29,21 +31,68 @@ static ibl_status explain_bad_text(ibl_context *context, const char *text, size_
     return ibl_fail(context, IBL_ERROR_MALFORMED, "invalid JSON: %s", cause);
 }
 
-ibl_status ibl_json_parse(ibl_context *context, const void *text, size_t size,
-                          ibl_json_document *document, ibl_json *root)
+/* simdjson refuses integers beyond 64 bits, which is how some writers spell FLT_MAX. This turns
+ * their last three digits into an exponent. The text is followed by a zero. */
+static bool respell_long_integers(char *text)
+{
+    bool changed = false;
+    for (bool in_string = false; *text; text++) {
+        in_string ^= *text == '"';
+        if (in_string) {
+            text += text[0] == '\\' && text[1];
+            continue;
+        }
+        text += *text == '-' && text[1];
+        const size_t length = strspn(text, "0123456789.eE+-");
+        if (length > SAFE_INTEGER_DIGITS && strspn(text, "0123456789") == length) {
+            text[length - 3] = 'e';
+            text[length - 2] = '0';
+            text[length - 1] = '3';
+            changed = true;
+        }
+        text += length ? length - 1 : 0;
+    }
+    return changed;
+}
+
+static ibl_status parse_padded(char *text, size_t size, ibl_json *root)
+{
+    ibl_context *context = root->document->context;
+    ibl_json_parser **parser = &root->document->parser;
+    const char *cause = NULL;
+    ibl_status status = ibl_json_parser_run(text, size, parser, &root->handle, &cause);
+    if (status == IBL_ERROR_MALFORMED && respell_long_integers(text))
+        status = ibl_json_parser_run(text, size, parser, &root->handle, &cause);
+    if (status == IBL_ERROR_MALFORMED)
+        return explain_bad_text(context, text, size, cause);
+    if (status == IBL_ERROR_LIMIT)
+        return ibl_fail(context, status, "the JSON nests too deep: the limit is %d",
+                        IBL_JSON_MAX_DEPTH);
+    if (status != IBL_OK)
+        return ibl_fail(context, status, "out of memory");
+    root->type = ibl_json_handle_type(root->handle);
+    return IBL_OK;
+}
+
+ibl_status ibl_json_parse(ibl_context *context, const ibl_input *input, ibl_json_document *document,
+                          ibl_json *root)
 {
     *document = (ibl_json_document){.context = context};
     *root = (ibl_json){.document = document};
-    const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    const char *start = (const char *)text + mark, *cause = NULL;
-    const ibl_status status =
-        ibl_json_parser_run(start, size - mark, &document->parser, &root->handle, &cause);
-    if (status == IBL_ERROR_MALFORMED)
-        return explain_bad_text(context, start, size - mark, cause);
-    if (status != IBL_OK)
-        return ibl_fail(context, status, "cannot read the JSON: %s", cause);
-    root->type = ibl_json_handle_type(root->handle);
-    return IBL_OK;
+    if (input->size > UINT32_MAX - IBL_JSON_PADDING)
+        return ibl_fail(context, IBL_ERROR_LIMIT, "the JSON is over the limit of 4 GiB");
+    const size_t size = (size_t)input->size;
+    char *text = ibl_alloc(context, size + IBL_JSON_PADDING, 1);
+    if (!text)
+        return IBL_ERROR_MEMORY;
+    memset(text + size, 0, IBL_JSON_PADDING);
+    ibl_status status = ibl_input_read(context, input, 0, size, text);
+    if (status == IBL_OK) {
+        const size_t mark = memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+        status = parse_padded(text + mark, size - mark, root);
+    }
+    ibl_free(context, text);
+    return status;
 }
 
 void ibl_json_free(ibl_json_document *document)
@@ -172,6 +221,15 @@ float ibl_json_float(const ibl_json *value, const char *key, float fallback)
         return number;
     (void)ibl_json_fail(&member, IBL_ERROR_MALFORMED, "is too large for a float");
     return fallback;
+}
+
+float ibl_json_reach(const ibl_json *value, const char *key, float fallback)
+{
+    const ibl_json member = ibl_json_get(value, key);
+    if (!is_a(&member, IBL_JSON_NUMBER))
+        return fallback;
+    const double reach = ibl_json_handle_number(member.handle);
+    return reach > 0 && reach < UNLIMITED_REACH ? (float)reach : 0;
 }
 
 const char *ibl_json_string(const ibl_json *value, const char *key, const char *fallback)

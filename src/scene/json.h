@@ -6,7 +6,7 @@
 #ifndef IBL_SCENE_JSON_H
 #define IBL_SCENE_JSON_H
 
-#include "base/context.h"
+#include "base/input.h"
 #include "scene/json_parser.h"
 
 typedef struct ibl_json_document {
@@ -26,9 +26,9 @@ typedef struct ibl_json {
     ibl_json_cursor cursor;
 } ibl_json;
 
-/* UTF-8, with or without a byte-order mark. The text is not needed afterwards. */
-ibl_status ibl_json_parse(ibl_context *context, const void *text, size_t size,
-                          ibl_json_document *document, ibl_json *root);
+/* UTF-8, with or without a byte-order mark. The input need not be loaded, nor kept afterwards. */
+ibl_status ibl_json_parse(ibl_context *context, const ibl_input *input, ibl_json_document *document,
+                          ibl_json *root);
 
 /* Ends the life of its strings too. A zeroed document may be freed. */
 void ibl_json_free(ibl_json_document *document);
@@ -71,6 +71,9 @@ bool ibl_json_next(ibl_json *item);
 bool ibl_json_bool(const ibl_json *value, const char *key, bool fallback);
 float ibl_json_float(const ibl_json *value, const char *key, float fallback); /* finite */
 const char *ibl_json_string(const ibl_json *value, const char *key, const char *fallback);
+/* How far a light or a camera reaches. Writers put their largest number for "no limit", which gives
+ * 0 here, as does a negative one. */
+float ibl_json_reach(const ibl_json *value, const char *key, float fallback);
 /* A whole number from 0 to `most`. */
 uint64_t ibl_json_whole(const ibl_json *value, const char *key, uint64_t most, uint64_t fallback);
 /* An array of exactly `count` numbers. Returns false, and leaves `numbers`, if it is absent. */

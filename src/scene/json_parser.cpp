@@ -70,17 +70,14 @@ void prefer_huge_pages([[maybe_unused]] void *block, [[maybe_unused]] size_t siz
 simdjson::simdjson_result<dom::element> parse(const void *text, size_t size,
                                               dom::document &document)
 {
+    static_assert(IBL_JSON_PADDING >= simdjson::SIMDJSON_PADDING, "it reads past the text");
     dom::parser parser;
-    SIMDJSON_TRY(parser.allocate(size));
+    SIMDJSON_TRY(parser.allocate(size, IBL_JSON_MAX_DEPTH));
     SIMDJSON_TRY(document.allocate(size));
-    simdjson::padded_string padded(size);
-    if (!padded.data())
-        return simdjson::MEMALLOC;
-    prefer_huge_pages(padded.data(), size);
     prefer_huge_pages(parser.implementation->structural_indexes.get(), size * sizeof(uint32_t));
     prefer_huge_pages(document.tape.get(), size * sizeof(uint64_t));
-    std::memcpy(padded.data(), text, size);
-    return parser.parse_into_document(document, padded);
+    prefer_huge_pages(document.string_buf.get(), size);
+    return parser.parse_into_document(document, static_cast<const char *>(text), size, false);
 }
 
 } // namespace
@@ -95,7 +92,7 @@ ibl_status ibl_json_parser_run(const void *text, size_t size, ibl_json_parser **
     *cause = simdjson::error_message(error);
     if (error == simdjson::MEMALLOC)
         return IBL_ERROR_MEMORY;
-    if (error == simdjson::CAPACITY || error == simdjson::DEPTH_ERROR)
+    if (error == simdjson::DEPTH_ERROR)
         return IBL_ERROR_LIMIT;
     if (error)
         return IBL_ERROR_MALFORMED;
@@ -154,11 +151,14 @@ const char *ibl_json_handle_string(ibl_json_handle string)
 
 bool ibl_json_handle_member(ibl_json_handle object, const char *key, ibl_json_handle *member)
 {
-    dom::element found;
-    if (as<dom::object>(object).at_key(key).get(found))
-        return false;
-    *member = same_bits<ibl_json_handle>(found);
-    return true;
+    const std::string_view wanted(key);
+    bool found = false;
+    for (const dom::key_value_pair field : as<dom::object>(object))
+        if (field.key == wanted) {
+            *member = same_bits<ibl_json_handle>(field.value);
+            found = true;
+        }
+    return found;
 }
 
 size_t ibl_json_handle_member_count(ibl_json_handle object)

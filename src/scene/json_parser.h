@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+#define IBL_JSON_PADDING 64 /* readable bytes that must follow the text */
+#define IBL_JSON_MAX_DEPTH 1024
+
 typedef enum ibl_json_type {
     IBL_JSON_ABSENT = 0,
     IBL_JSON_BOOL,
@@ -27,7 +30,7 @@ typedef struct ibl_json_cursor {
     ibl_json_handle next, end;
 } ibl_json_cursor;
 
-/* On failure `cause` is static text. */
+/* Up to 4 GiB of text. IBL_ERROR_LIMIT means that it nests too deep; `cause` is static text. */
 ibl_status ibl_json_parser_run(const void *text, size_t size, ibl_json_parser **parser,
                                ibl_json_handle *root, const char **cause);
 void ibl_json_parser_destroy(ibl_json_parser *parser);
@@ -40,6 +43,7 @@ ibl_json_type ibl_json_handle_type(ibl_json_handle value);
 bool ibl_json_handle_bool(ibl_json_handle boolean);
 double ibl_json_handle_number(ibl_json_handle number);
 const char *ibl_json_handle_string(ibl_json_handle string);
+/* The last of that name, as glTF asks and JavaScript does. */
 bool ibl_json_handle_member(ibl_json_handle object, const char *key, ibl_json_handle *member);
 size_t ibl_json_handle_member_count(ibl_json_handle object); /* stops counting at 2^24 - 1 */
 size_t ibl_json_handle_count(ibl_json_handle array);

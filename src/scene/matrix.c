@@ -14,6 +14,14 @@ void ibl_matrix_identity(float matrix[16])
     memcpy(matrix, identity, sizeof identity);
 }
 
+bool ibl_is_identity_matrix(const float matrix[16])
+{
+    bool same = true;
+    for (int i = 0; i < 16; i++)
+        same &= matrix[i] == (float)(i % 5 == 0);
+    return same;
+}
+
 void ibl_matrix_multiply(const float left[16], const float right[16], float product[16])
 {
     mat4 a, b, result;

@@ -9,6 +9,7 @@
 #define IBL_IDENTITY_TRANSFORM ((ibl_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
 
 void ibl_matrix_identity(float matrix[16]);
+bool ibl_is_identity_matrix(const float matrix[16]);
 /* `product` may be either factor. */
 void ibl_matrix_multiply(const float left[16], const float right[16], float product[16]);
 void ibl_matrix_invert(const float matrix[16], float inverse[16]);
@@ -30,6 +31,15 @@ static inline void ibl_matrix_apply(const float matrix[16], float vector[3], flo
 
 /* In place, by the inverse transpose up to a positive factor. */
 void ibl_matrix_apply_to_normal(const float matrix[16], float normal[3]);
+
+/* Has no early exit, so that it vectorises. */
+static inline bool ibl_are_finite(const void *floats, size_t count)
+{
+    int finite = 1;
+    for (size_t i = 0; i < count; i++)
+        finite &= fabsf(((const float *)floats)[i]) < INFINITY;
+    return finite;
+}
 
 /* Scales to unit length, however short. Leaves it, and returns false, if it has no direction. */
 static inline bool ibl_normalize(float vector[3])

@@ -2,6 +2,8 @@
 
 #include "pixel/scalar.h"
 
+#include <string.h>
+
 #define LINEAR_ONE 16383 /* fine enough that the darkest sRGB steps are five apart */
 
 /* Between a colour channel's bytes and linear integers. Alpha is always linear. */
@@ -16,8 +18,9 @@ static void make_srgb_curve(curve *c)
     for (int byte = 0; byte < 256; byte++) {
         c->to_linear[byte] = (uint16_t)lrintf(ibl_srgb_to_linear((float)byte / 255) * LINEAR_ONE);
         const float end = ibl_srgb_to_linear(((float)byte + 0.5f) / 255) * LINEAR_ONE;
-        for (; linear <= LINEAR_ONE && (float)linear < end; linear++)
-            c->to_byte[linear] = (uint8_t)byte;
+        const int count = IBL_MIN((int)ceilf(end), LINEAR_ONE + 1) - linear;
+        memset(c->to_byte + linear, byte, (size_t)count);
+        linear += count;
     }
 }
 

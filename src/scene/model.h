@@ -43,6 +43,7 @@ ibl_status ibl_scene_finish(ibl_scene_builder *builder);
 
 ibl_bounds ibl_empty_bounds(void);
 void ibl_bounds_add_points(ibl_bounds *bounds, const float *points, size_t count);
+void ibl_bounds_add_box(ibl_bounds *bounds, const ibl_bounds *box);
 /* Sets the scene's bounds from its matrices and weights. */
 ibl_status ibl_scene_measure(ibl_context *context, ibl_scene *scene);
 

@@ -29,21 +29,12 @@ static bool starts_like_json(const ibl_scene_builder *builder)
     return true;
 }
 
-static bool is_utf16_json(const uint8_t *head)
+/* By its byte-order mark, or else by the zeros among the first letters of a JSON object. */
+static bool is_utf16(const uint8_t *head)
 {
-    return memcmp(head, "\xFF\xFE{\0", 4) == 0 || memcmp(head, "\xFE\xFF\0{", 4) == 0;
-}
-
-/* The text is dropped once parsed: the scene never points into it. */
-static ibl_status parse_json(ibl_scene_builder *builder, ibl_json_document *document)
-{
-    ibl_input text = *builder->input;
-    text.owned = NULL;
-    ibl_status status = ibl_input_load(builder->context, &text);
-    if (status == IBL_OK)
-        status = ibl_json_parse(builder->context, text.bytes, text.size, document, &builder->json);
-    ibl_free(builder->context, text.owned);
-    return status;
+    return memcmp(head, "\xFF\xFE", 2) == 0 || memcmp(head, "\xFE\xFF", 2) == 0 ||
+           (memcmp(head, "{\0", 2) == 0 && head[2] && !head[3]) ||
+           (memcmp(head, "\0{\0", 3) == 0 && head[3]);
 }
 
 static const ibl_scene_format *find_format(const ibl_scene_builder *builder)
@@ -62,14 +53,14 @@ static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *docu
         IBL_TRY(ibl_input_read(context, builder->input, 0, head_size, builder->head));
     const bool is_dot_splat = ibl_is_surely_dot_splat(builder);
     if (!is_dot_splat && starts_like_json(builder))
-        IBL_TRY(parse_json(builder, document));
+        IBL_TRY(ibl_json_parse(context, builder->input, document, &builder->json));
     const ibl_scene_format *format = is_dot_splat ? &ibl_dot_splat_format : find_format(builder);
     if (format) {
         builder->scene->metadata.format = format->name;
         IBL_TRY(format->load(builder));
         return document->status;
     }
-    if (is_utf16_json(builder->head))
+    if (is_utf16(builder->head))
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
     if (builder->is_folder)
         return ibl_fail(context, IBL_ERROR_IO, "is a folder, not a scene");
@@ -104,6 +95,7 @@ static ibl_status load(ibl_scene_builder *builder, ibl_input input, ibl_scene **
     ibl_json_document document = {.context = context};
     builder->json = (ibl_json){.document = &document};
     ibl_status status = run_loader(builder, &document);
+    ibl_scene_free_scratch(builder);
     ibl_json_free(&document);
     builder->json = (ibl_json){0};
     if (status == IBL_OK)

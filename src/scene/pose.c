@@ -2,6 +2,7 @@
 #include "scene/matrix.h"
 #include "scene/model.h"
 
+#include <cglm/quat.h>
 #include <math.h>
 #include <string.h>
 
@@ -69,6 +70,7 @@ static void apply_track(const ibl_track *track, float time)
         break;
     case IBL_ANIMATED_ROTATION:
         sample_track(track, time, 4, node->pose.rotation);
+        glm_quat_normalize(node->pose.rotation);
         break;
     case IBL_ANIMATED_SCALE:
         sample_track(track, time, 3, node->pose.scale);

@@ -1,6 +1,8 @@
 #include "splat/decode.h"
 
 #include "base/parallel.h"
+#include "scene/matrix.h"
+#include "scene/model.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -13,8 +15,6 @@
 /* Real captures shrink about twenty times at best. Small ones may shrink any amount. */
 #define GREATEST_RATIO 64
 #define SIZE_AT_ANY_RATIO ((uint64_t)256 << 20)
-
-static const ibl_bounds no_bounds = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
 
 /* Factors of 1 or -1 that take values from the file's frame to ours. */
 typedef struct frame_signs {
@@ -63,37 +63,21 @@ ibl_splats ibl_splats_slice(const ibl_splats *splats, uint32_t first, uint32_t c
     return slice;
 }
 
-static void include_box(ibl_bounds *bounds, const float min[3], const float max[3])
-{
-    for (int axis = 0; axis < 3; axis++) {
-        bounds->min[axis] = IBL_MIN(bounds->min[axis], min[axis]);
-        bounds->max[axis] = IBL_MAX(bounds->max[axis], max[axis]);
-    }
-}
-
 ibl_bounds ibl_splats_measure(const ibl_splats *splats)
 {
-    ibl_bounds bounds = no_bounds;
-    for (uint32_t i = 0; i < splats->count; i++)
-        include_box(&bounds, splats->positions[i], splats->positions[i]);
+    ibl_bounds bounds = ibl_empty_bounds();
+    ibl_bounds_add_points(&bounds, (const float *)splats->positions, splats->count);
     return bounds;
-}
-
-static bool are_finite(const void *floats, size_t count)
-{
-    const float *values = floats;
-    int finite = 1;
-    for (size_t i = 0; i < count; i++)
-        finite &= fabsf(values[i]) <= FLT_MAX;
-    return finite;
 }
 
 static bool is_all_finite(const ibl_splats *splats)
 {
     const size_t count = splats->count;
-    return are_finite(splats->positions, 3 * count) && are_finite(splats->scales, 3 * count) &&
-           are_finite(splats->rotations, 4 * count) && are_finite(splats->colors, 4 * count) &&
-           are_finite(splats->sh, 3 * count * ibl_splats_sh_count(splats));
+    return ibl_are_finite(splats->positions, 3 * count) &&
+           ibl_are_finite(splats->scales, 3 * count) &&
+           ibl_are_finite(splats->rotations, 4 * count) &&
+           ibl_are_finite(splats->colors, 4 * count) &&
+           ibl_are_finite(splats->sh, 3 * count * ibl_splats_sh_count(splats));
 }
 
 static void turn_rotation(float *restrict rotation, const float *restrict signs)
@@ -140,14 +124,13 @@ static ibl_status decode_task(void *data, size_t index, uint32_t worker)
     const ibl_splat_source *source = job->source;
     const uint32_t start = (uint32_t)index * TASK_SPLATS;
     const uint32_t end = IBL_MIN(start + TASK_SPLATS, job->splats->count);
-    task_result result = {no_bounds, true};
+    task_result result = {ibl_empty_bounds(), true};
     for (uint32_t first = start; first < end; first += IBL_SPLAT_BLOCK) {
         const ibl_splats block = ibl_splats_slice(job->splats, first, IBL_SPLAT_BLOCK);
         IBL_TRY(source->unpack(job->context, source->file, first, &block,
                                job->scratch + worker * job->scratch_stride));
         turn_to_our_frame(&block, &job->signs);
-        const ibl_bounds bounds = ibl_splats_measure(&block);
-        include_box(&result.bounds, bounds.min, bounds.max);
+        ibl_bounds_add_points(&result.bounds, (const float *)block.positions, block.count);
         result.all_finite &= is_all_finite(&block);
     }
     for (size_t i = 0; i < IBL_MAX_SPLAT_COLUMNS; i++)
@@ -193,9 +176,9 @@ static ibl_status decode(ibl_scene_builder *builder, const ibl_splat_source *sou
         job.scratch && job.results ? ibl_run_loop(context, &loop) : IBL_ERROR_MEMORY;
 
     bool all_finite = true;
-    splats->bounds = no_bounds;
+    splats->bounds = ibl_empty_bounds();
     for (size_t i = 0; status == IBL_OK && i < loop.count; i++) {
-        include_box(&splats->bounds, job.results[i].bounds.min, job.results[i].bounds.max);
+        ibl_bounds_add_box(&splats->bounds, &job.results[i].bounds);
         all_finite &= job.results[i].all_finite;
     }
     ibl_free(context, job.scratch);

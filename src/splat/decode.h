@@ -54,12 +54,6 @@ ibl_splats ibl_splats_slice(const ibl_splats *splats, uint32_t first, uint32_t c
 
 ibl_bounds ibl_splats_measure(const ibl_splats *splats);
 
-/* The same input, but bytes that are loaded through it are the caller's to free, as `owned`. */
-static inline ibl_input ibl_input_view(const ibl_input *input)
-{
-    return (ibl_input){input->bytes, input->size, input->descriptor, NULL};
-}
-
 static inline uint32_t ibl_sh_count_of_degree(uint32_t degree)
 {
     return degree * (degree + 2);

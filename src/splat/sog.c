@@ -287,7 +287,7 @@ static ibl_status find_meta(sog *file, ibl_sog_files *files, ibl_json_document *
     ibl_json meta;
     ibl_status status = ibl_sog_files_read(files, IBL_SOG_META, &text);
     if (status == IBL_OK) {
-        status = ibl_json_parse(context, text.bytes, (size_t)text.size, document, &meta);
+        status = ibl_json_parse(context, &text, document, &meta);
         status = ibl_name_failure(context, status == IBL_OK ? read_meta(file, &meta) : status,
                                   IBL_SOG_META);
     }

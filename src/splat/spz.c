@@ -257,7 +257,8 @@ static ibl_status load(ibl_scene_builder *builder)
         file.scales[byte] = expf((float)byte / 16 - 10);
 
     /* The stored bytes go before the splats are allocated, which lowers the peak. */
-    ibl_input input = ibl_input_view(builder->input);
+    ibl_input input = *builder->input;
+    input.owned = NULL;
     IBL_TRY(ibl_input_load(context, &input));
     const ibl_span stored = {input.bytes, (size_t)input.size};
     ibl_status status = (is_gzip(builder) ? inflate_gzip : inflate_streams)(&file, stored);

@@ -4,7 +4,7 @@ ibl_status ibl_usd_blend_prepare(ibl_usd_importer *importer, const ibl_usd_surfa
                                  ibl_usd_blend *blend)
 {
     const size_t count = surface->point_count;
-    float(*room)[3] = ibl_usd_scratch(importer, count, 4 * sizeof *room);
+    float(*room)[3] = ibl_scene_scratch(importer->builder, count, 4 * sizeof *room);
     if (!room)
         return IBL_ERROR_MEMORY;
     *blend = (ibl_usd_blend){room, room + count, room + 2 * count, room + 3 * count};

@@ -5,26 +5,6 @@
 
 #define LONGEST_SIDE 16384
 
-void *ibl_usd_scratch(ibl_usd_importer *importer, size_t count, size_t size)
-{
-    void **block =
-        ibl_alloc_zeroed(importer->context, count + IBL_DIV_UP(IBL_ALIGNMENT, size), size);
-    if (!block)
-        return NULL;
-    *block = importer->scratch;
-    importer->scratch = block;
-    return (uint8_t *)block + IBL_ALIGNMENT;
-}
-
-static void free_scratch(ibl_usd_importer *importer)
-{
-    while (importer->scratch) {
-        void **block = importer->scratch;
-        importer->scratch = *block;
-        ibl_free(importer->context, block);
-    }
-}
-
 const char *ibl_usd_short_name(const ibl_usd_object *object)
 {
     const char *slash = strrchr(object->name, '/');
@@ -111,7 +91,7 @@ ibl_status ibl_usd_import(ibl_scene_builder *builder, ibl_span bytes)
     for (size_t i = 0; status == IBL_OK && i < stream.object_count; i++) {
         ibl_usd_object *object = &stream.objects[i];
         status = ibl_name_failure(context, add_object(&importer, object), object->name);
-        free_scratch(&importer);
+        ibl_scene_free_scratch(builder);
     }
     if (status == IBL_OK && importer.track_count)
         status = add_animation(&importer);

@@ -1,4 +1,5 @@
-/* Between the parts that turn a stream's objects into the scene's. */
+/* Between the parts that turn a stream's objects into the scene's. Scratch memory is freed after
+ * each object. */
 #ifndef IBL_USD_IMPORT_H
 #define IBL_USD_IMPORT_H
 
@@ -16,11 +17,7 @@ typedef struct ibl_usd_importer {
     ibl_track *tracks;
     size_t track_count, track_capacity;
     uint64_t instance_count, offset_count; /* so far, against their limits */
-    void *scratch;                         /* a list of blocks */
 } ibl_usd_importer;
-
-/* Zeroed, and freed after the current object. */
-void *ibl_usd_scratch(ibl_usd_importer *importer, size_t count, size_t size);
 
 /* The last part of its path. */
 const char *ibl_usd_short_name(const ibl_usd_object *object);

@@ -90,9 +90,9 @@ static ibl_status sort_into_parts(meshing *job)
     ibl_usd_importer *importer = job->importer;
     const ibl_usd_surface *surface = &job->surface;
     job->part_count = ibl_usd_link_count(surface->object, "subsets") + 1;
-    job->parts = ibl_usd_scratch(importer, job->part_count, sizeof *job->parts);
-    job->faces = ibl_usd_scratch(importer, surface->face_count, sizeof *job->faces);
-    uint32_t *owners = ibl_usd_scratch(importer, surface->face_count, sizeof *owners);
+    job->parts = ibl_scene_scratch(importer->builder, job->part_count, sizeof *job->parts);
+    job->faces = ibl_scene_scratch(importer->builder, surface->face_count, sizeof *job->faces);
+    uint32_t *owners = ibl_scene_scratch(importer->builder, surface->face_count, sizeof *owners);
     if (!job->parts || !job->faces || !owners)
         return IBL_ERROR_MEMORY;
     IBL_TRY(find_owners(job, owners));
@@ -119,7 +119,7 @@ static ibl_status sort_into_parts(meshing *job)
     for (uint32_t i = 0; i < all_parts; i++)
         if (job->parts[i].face_count)
             job->parts[job->part_count++] = job->parts[i];
-    job->face_scratch = ibl_usd_scratch(importer, largest_face, sizeof(uint32_t[3]));
+    job->face_scratch = ibl_scene_scratch(importer->builder, largest_face, sizeof(uint32_t[3]));
     return job->face_scratch ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
@@ -254,6 +254,9 @@ static ibl_status add_influences(const meshing *job, const part *own, ibl_primit
 {
     const ibl_usd_primvar *joints = &job->sources[JOINTS], *weights = &job->sources[WEIGHTS];
     const uint32_t count = IBL_MIN(IBL_MIN(joints->width, weights->width), 4 * IBL_MAX_JOINT_SETS);
+    if (IBL_MIN(joints->width, weights->width) > count)
+        IBL_TRY(ibl_scene_warn(job->importer->builder, "%s keeps only %u joints for each point",
+                               job->surface.object->name, count));
     for (uint32_t set = 0; 4 * set < count; set++) {
         uint16_t(*set_joints)[4] =
             add_attribute(job, own->vertex_count, IBL_COMPONENT_UINT16, 4, &primitive->joints[set]);
@@ -352,9 +355,9 @@ ibl_status ibl_usd_add_mesh(ibl_usd_importer *importer, ibl_usd_object *object)
         IBL_TRY(sort_into_parts(&job));
     if (!job.part_count)
         return IBL_OK;
-    job.vertices =
-        ibl_usd_scratch(importer, surface->face_starts[surface->face_count], sizeof(vertex));
-    job.newest = ibl_usd_scratch(importer, surface->point_count, sizeof *job.newest);
+    job.vertices = ibl_scene_scratch(importer->builder, surface->face_starts[surface->face_count],
+                                     sizeof(vertex));
+    job.newest = ibl_scene_scratch(importer->builder, surface->point_count, sizeof *job.newest);
     ibl_mesh *mesh = object->made =
         ibl_scene_add_mesh(importer->builder, ibl_usd_short_name(object), job.part_count);
     if (!job.vertices || !job.newest || !mesh)

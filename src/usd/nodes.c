@@ -59,26 +59,15 @@ static ibl_status animate_transform(ibl_usd_importer *importer, const ibl_usd_ob
 {
     keys matrices;
     IBL_TRY(get_keys(importer, object, "matrix", 16, &matrices));
-    const size_t count = matrices.count;
-    if (!count)
+    if (!matrices.count)
         return IBL_OK;
-    float *translations = ibl_scene_alloc_raw(importer->builder, count, sizeof(ibl_transform));
-    if (!translations)
-        return IBL_ERROR_MEMORY;
-    float *rotations = translations + 3 * count, *scales = rotations + 4 * count;
-    for (size_t i = 0; i < count; i++) {
-        const ibl_transform key = ibl_matrix_decompose(matrices.values + 16 * i);
-        memcpy(translations + 3 * i, key.translation, sizeof key.translation);
-        memcpy(rotations + 4 * i, key.rotation, sizeof key.rotation);
-        memcpy(scales + 3 * i, key.scale, sizeof key.scale);
+    ibl_track tracks[3];
+    IBL_TRY(ibl_scene_split_matrix_keys(importer->builder, matrices.times, matrices.values,
+                                        matrices.count, tracks));
+    for (size_t i = 0; i < IBL_COUNT(tracks); i++) {
+        tracks[i].node = node;
+        IBL_TRY(add_track(importer, tracks[i]));
     }
-    const float *values[] = {[IBL_ANIMATED_TRANSLATION] = translations,
-                             [IBL_ANIMATED_ROTATION] = rotations,
-                             [IBL_ANIMATED_SCALE] = scales};
-    for (size_t property = 0; property < IBL_COUNT(values); property++)
-        IBL_TRY(add_track(importer, (ibl_track){node, (ibl_animated_property)property,
-                                                IBL_INTERPOLATION_LINEAR, matrices.count,
-                                                matrices.times, values[property]}));
     return IBL_OK;
 }
 
@@ -143,14 +132,6 @@ static ibl_status multiply_copies(ibl_usd_importer *importer, placed *place, ibl
     return IBL_OK;
 }
 
-static bool is_identity(const float matrix[16])
-{
-    bool same = true;
-    for (int i = 0; i < 16; i++)
-        same &= matrix[i] == (float)(i % 5 == 0);
-    return same;
-}
-
 static ibl_status place_node(ibl_usd_importer *importer, const ibl_usd_object *object,
                              placed *place)
 {
@@ -158,7 +139,7 @@ static ibl_status place_node(ibl_usd_importer *importer, const ibl_usd_object *o
     const ibl_usd_field instances = ibl_usd_get(object, "instances", IBL_USD_FLOATS, 16);
     if (matrix.count > 1 || !ibl_usd_is_finite(matrix) || !ibl_usd_is_finite(instances))
         return refuse_field(importer, "transform");
-    if (matrix.count && !is_identity(matrix.data)) {
+    if (matrix.count && !ibl_is_identity_matrix(matrix.data)) {
         ibl_matrix_multiply(place->world, matrix.data, place->world);
         IBL_TRY(place->copies ? multiply_copies(importer, place, matrix)
                               : ibl_scene_set_matrix(importer->builder, place->node, matrix.data));
@@ -249,7 +230,7 @@ ibl_status ibl_usd_add_skin(ibl_usd_importer *importer, ibl_usd_object *object)
         ibl_matrix_invert((const float *)binds.data + 16 * (size_t)i, inverses[i]);
         ibl_matrix_multiply(inverses[i], mesh_bind.data, inverses[i]);
     }
-    if (!ibl_usd_is_finite((ibl_usd_field){.count = binds.count, .width = 16, .data = inverses}))
+    if (!ibl_are_finite(inverses, (size_t)16 * binds.count))
         return ibl_fail(importer->context, IBL_ERROR_MALFORMED,
                         "a bind transform cannot be inverted");
     skin->inverse_binds = (const float(*)[16])inverses;

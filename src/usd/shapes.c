@@ -137,7 +137,7 @@ static void add_shape(shape *made, const ibl_usd_object *object)
 
 ibl_status ibl_usd_make_shape(ibl_usd_importer *importer, ibl_usd_surface *surface)
 {
-    shape *made = ibl_usd_scratch(importer, 1, sizeof *made);
+    shape *made = ibl_scene_scratch(importer->builder, 1, sizeof *made);
     if (!made)
         return IBL_ERROR_MEMORY;
     add_shape(made, surface->object);

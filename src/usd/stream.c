@@ -1,6 +1,6 @@
 #include "usd/stream.h"
 
-#include <math.h>
+#include "scene/matrix.h"
 
 #define MOST_FIELDS 65536 /* of one object */
 
@@ -111,10 +111,7 @@ ibl_usd_field ibl_usd_get(const ibl_usd_object *object, const char *name, ibl_us
 
 bool ibl_usd_is_finite(ibl_usd_field floats)
 {
-    int finite = 1;
-    for (size_t i = 0; i < (size_t)floats.count * floats.width; i++)
-        finite &= fabsf(((const float *)floats.data)[i]) < INFINITY;
-    return finite;
+    return ibl_are_finite(floats.data, (size_t)floats.count * floats.width);
 }
 
 bool ibl_usd_vector(const ibl_usd_object *object, const char *name, float *values, uint32_t count)

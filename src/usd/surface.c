@@ -110,7 +110,8 @@ static ibl_status read_topology(ibl_usd_importer *importer, ibl_usd_surface *sur
         return IBL_OK;
     if (corners.count > MOST_CORNERS)
         return ibl_fail(importer->context, IBL_ERROR_LIMIT, "it has over %u corners", MOST_CORNERS);
-    uint32_t *starts = ibl_usd_scratch(importer, (size_t)sizes.count + 1, sizeof *starts);
+    uint32_t *starts =
+        ibl_scene_scratch(importer->builder, (size_t)sizes.count + 1, sizeof *starts);
     if (!starts)
         return IBL_ERROR_MEMORY;
     for (uint32_t face = 0; face < sizes.count; face++) {
@@ -153,7 +154,8 @@ static ibl_status read_normals(ibl_usd_importer *importer, ibl_usd_surface *surf
     if (surface->normals.values || ibl_usd_text_is(mesh, "subdivisionScheme", "none") ||
         ibl_usd_text_is(mesh, "subdivisionScheme", "bilinear"))
         return IBL_OK;
-    float(*normals)[3] = ibl_usd_scratch(importer, surface->point_count, sizeof *normals);
+    float(*normals)[3] =
+        ibl_scene_scratch(importer->builder, surface->point_count, sizeof *normals);
     if (!normals)
         return IBL_ERROR_MEMORY;
     ibl_usd_smooth_normals(surface, normals);

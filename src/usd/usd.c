@@ -1,6 +1,7 @@
 #include "usd/usd.h"
 
 #include "scene/archive.h"
+#include "scene/model.h"
 #include "usd/stream_format.h"
 
 #include <strings.h>
@@ -55,23 +56,17 @@ static bool recognizes(const ibl_scene_builder *builder)
     return is_stream(builder) || extension_by_content(builder);
 }
 
-static ibl_status read_stream(const ibl_scene_builder *builder, ibl_buffer *stream)
-{
-    stream->size = (size_t)builder->input->size;
-    stream->data = ibl_alloc(builder->context, stream->size, 1);
-    return stream->data
-               ? ibl_input_read(builder->context, builder->input, 0, stream->size, stream->data)
-               : IBL_ERROR_MEMORY;
-}
-
 static ibl_status load(ibl_scene_builder *builder)
 {
+    if (is_stream(builder)) {
+        ibl_span saved = {NULL, (size_t)builder->input->size};
+        IBL_TRY(ibl_scene_bulk_read(builder, builder->input, saved.size, &saved.data));
+        return ibl_usd_import(builder, saved);
+    }
     if (is_package((ibl_span){builder->head, sizeof builder->head}))
         IBL_TRY(check_package(builder));
     ibl_buffer stream = {0};
-    const ibl_status status =
-        is_stream(builder) ? read_stream(builder, &stream)
-                           : ibl_usd_run_program(builder, extension_by_content(builder), &stream);
+    const ibl_status status = ibl_usd_run_program(builder, extension_by_content(builder), &stream);
     if (status != IBL_OK) {
         ibl_buffer_free(builder->context, &stream);
         return status;

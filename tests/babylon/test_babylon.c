@@ -281,6 +281,17 @@ static void text_from_windows_loads_like_clean_text(void **state)
     assert_string_equal(scene->materials[0]->name, "Matériau");
     assert_non_null(scene->materials[0]->maps[IBL_MAP_BASE_COLOR]);
     ibl_scene_destroy(f->context, scene);
+    scene = open_text(f, TEXTURED("", "cartes/%C3%A9té%201.png"));
+    assert_int_equal(scene->image_count, 1);
+    ibl_scene_destroy(f->context, scene);
+}
+
+static void an_embedded_texture_is_stored_once(void **state)
+{
+    const fixture *f = *state;
+    ibl_scene *scene = open_text(f, everything);
+    assert_int_equal(scene->image_count, 1);
+    ibl_scene_destroy(f->context, scene);
 }
 
 static void textures_that_cannot_be_used_are_named(void **state)
@@ -387,6 +398,7 @@ int main(void)
         FIXTURE_TEST(delay_loaded_files_give_the_same_mesh),
         FIXTURE_TEST(bad_files_are_refused_by_place),
         FIXTURE_TEST(text_from_windows_loads_like_clean_text),
+        FIXTURE_TEST(an_embedded_texture_is_stored_once),
         FIXTURE_TEST(textures_that_cannot_be_used_are_named),
         FIXTURE_TEST(a_long_chain_of_parents_loads),
         FIXTURE_TEST(every_truncation_is_refused),

@@ -177,6 +177,9 @@ static void a_small_file_cannot_ask_for_much_memory_or_time(void **state)
     json_object_set_new(file->root, "nodes", repeated("{\"mesh\":0,\"weights\":[1]}", 1000));
     check_limit(file, "move more than 2^29 vertices");
 
+    set(file, PRIMITIVE "attributes/JOINTS_8", "0");
+    check_limit(file, "more than 32 joints for each vertex");
+
     for (int i = 0; i < 1024; i++)
         json_object_setn_new(file->root, (char[]){'A' + i / 32, 'A' + i % 32}, 2, json_null());
     check_limit(file, "has more than 1024 members");

@@ -60,8 +60,9 @@ static void uris_may_be_encoded_unicode_or_written_for_windows(void **state)
     const char *const spellings[][2] = {
         {ACCENTED " 100%.BIN", "maps/" ACCENTED ".png"},
         {"caf%C3%A9%20%e2%9d%a4%20100%25.BIN", "./maps/caf\\u00e9%20\\u2764.png"},
-        {"..\\model\\" ACCENTED " 100%.BIN", "maps\\\\" ACCENTED ".png"}};
-    for (int i = 0; i < 3; i++) {
+        {"..\\model\\" ACCENTED " 100%.BIN", "maps\\\\" ACCENTED ".png"},
+        {" " ACCENTED " 100%.BIN\r\n", "\\tmaps/\\n" ACCENTED ".png "}};
+    for (int i = 0; i < 4; i++) {
         use_picture(file, spellings[i][1]);
         assert_ok(file->context, open_with_buffer(file, spellings[i][0]));
         assert_floats(file->scene->bounds.max, 1, 1, 0);
@@ -113,6 +114,21 @@ static void data_uris_of_every_length_decode(void **state)
     }
 }
 
+static void data_uris_may_have_escapes_line_breaks_or_no_base64(void **state)
+{
+    gltf_file *file = *state;
+    set(file, "accessors/0", "{'bufferView':0,'type':'VEC3','componentType':5121,'count':3}");
+    set(file, "bufferViews/0/byteLength", "9");
+    set(file, "buffers/0/byteLength", "9");
+    const char *const uris[] = {"data:application/gltf-buffer,%00%00%00A%fb%ff%00%00%00",
+                                " DATA:;base64,AAAAQ\r\nfv%2FAAAA%3D"};
+    for (int i = 0; i < 2; i++) {
+        pack_text(file, uris[i]);
+        assert_ok(file->context, load_packed(file));
+        assert_floats(geometry_of(file, 0)->positions, 0, 0, 0, 65, 251, 255, 0, 0, 0);
+    }
+}
+
 static ibl_status load_respelled(gltf_file *file, const char *start, const char *old,
                                  const char *replacement)
 {
@@ -146,8 +162,38 @@ static void text_as_windows_saves_it_loads_or_names_the_cause(void **state)
     assert_refused(context, load_respelled(file, "", "caf", "maps\\caf"), IBL_ERROR_MALFORMED,
                    "line 8, column 18: invalid escape");
     ibl_scene *scene = NULL;
-    assert_refused(context, ibl_scene_from_bytes(context, "\xFF\xFE{\0}\0", 6, NULL, &scene),
-                   IBL_ERROR_UNSUPPORTED, "UTF-16");
+    const char *const wide[] = {"\xFF\xFE{\0}\0", "\xFE\xFF\0\n\0{", "{\0}\0\n\0", "\0{\0}\0\n"};
+    for (int i = 0; i < 4; i++)
+        assert_refused(context, ibl_scene_from_bytes(context, wide[i], 6, NULL, &scene),
+                       IBL_ERROR_UNSUPPORTED, "UTF-16");
+}
+
+static void repeated_keys_and_huge_numbers_read_as_in_javascript(void **state)
+{
+    gltf_file *file = *state;
+    ibl_context *context = file->context;
+    set(file, "nodes/0/name", "'\\\"100000000000000000000'");
+    assert_ok(context, load_respelled(file, "", "\"mesh\": 0", "\"mesh\": 7, \"mesh\": 0"));
+    assert_ok(context, load_respelled(file, "", "\"mesh\": 0",
+                                      "\"translation\": [-250000000000000000000, "
+                                      "0.1000000000000000000001, 1000000000000000000000e-21]"));
+    const float *moved = file->scene->nodes[0]->rest.translation;
+    assert_true(moved[0] == -2.5e20f && moved[1] == 0.1f && moved[2] == 1);
+    assert_string_equal(file->scene->nodes[0]->name, "\"100000000000000000000");
+
+    set(file, "cameras/0", "{'type':'perspective','perspective':{'yfov':1,'zfar':1e308}}");
+    set(file, "extensions/KHR_lights_punctual/lights/0", "{'type':'point','range':1e308}");
+    assert_true(load(file)->cameras[0]->far_plane == 0 && file->scene->lights[0]->range == 0);
+}
+
+static void text_over_the_limit_is_refused_unread(void **state)
+{
+    gltf_file *file = *state;
+    const test_path path = scratch_path(file->f, "huge.gltf");
+    write_file(path.text, "{\"", 2);
+    assert_int_equal(truncate(path.text, (off_t)1 << 32), 0);
+    assert_refused(file->context, ibl_scene_open(file->context, path.text, NULL, &file->scene),
+                   IBL_ERROR_LIMIT, "4 GiB");
 }
 
 static void missing_and_short_files_are_named(void **state)
@@ -270,6 +316,9 @@ int main(void)
         GLTF_TEST(a_large_buffer_is_read_to_its_end),
         GLTF_TEST(data_uris_of_every_length_decode),
         GLTF_TEST(text_as_windows_saves_it_loads_or_names_the_cause),
+        GLTF_TEST(data_uris_may_have_escapes_line_breaks_or_no_base64),
+        GLTF_TEST(repeated_keys_and_huge_numbers_read_as_in_javascript),
+        GLTF_TEST(text_over_the_limit_is_refused_unread),
         GLTF_TEST(missing_and_short_files_are_named),
         GLTF_TEST(only_relative_paths_are_followed),
         GLTF_TEST(only_regular_files_of_the_expected_kind_are_read),

@@ -34,6 +34,20 @@ static void bounds_are_those_of_the_turned_vertices(void **state)
     assert_floats(load(file)->bounds.max, sqrtf(0.5f), sqrtf(0.5f), 0);
 }
 
+static void bounds_miss_no_copy_among_many(void **state)
+{
+    gltf_file *file = *state;
+    enum { COUNT = 600 };
+    set(file, "nodes/0/rotation", "[0,0,0.38268343,0.92387953]");
+    for (int raised = 0; raised < COUNT; raised += 128) {
+        float moves[COUNT][3] = {{0}};
+        moves[raised][2] = 1 + (float)raised;
+        set(file, "nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", "%d",
+            add_accessor(file, "VEC3", FLOAT, COUNT, moves, sizeof moves));
+        assert_floats(load(file)->bounds.max, sqrtf(0.5f), sqrtf(0.5f), 1 + (float)raised);
+    }
+}
+
 static void a_mirroring_matrix_becomes_a_negative_scale(void **state)
 {
     gltf_file *file = *state;
@@ -242,6 +256,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GLTF_TEST(children_follow_their_parents_and_share_a_mesh),
+        GLTF_TEST(bounds_miss_no_copy_among_many),
         GLTF_TEST(bounds_are_those_of_the_turned_vertices),
         GLTF_TEST(a_mirroring_matrix_becomes_a_negative_scale),
         GLTF_TEST(left_handed_scenes_are_mirrored_at_the_root),

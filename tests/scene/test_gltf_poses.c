@@ -58,6 +58,26 @@ static void rotations_take_the_shorter_arc_at_even_speed(void **state)
     assert_floats(posed_at(file, 1.5f)->world, sqrtf(0.75f), 0.5f, 0);
 }
 
+static void cubic_rotations_are_normalised(void **state)
+{
+    gltf_file *file = *state;
+    animate(file, "rotation", "CUBICSPLINE",
+            ADD_FLOATS(file, "VEC4", 4, [7] = 1, [18] = 1, [23] = 0));
+    assert_floats(posed_at(file, 2)->pose.rotation, 0, 0, sqrtf(0.5f), sqrtf(0.5f));
+}
+
+static void morphed_colours_are_clamped(void **state)
+{
+    gltf_file *file = *state;
+    set(file, PRIMITIVE "attributes/COLOR_0", "%d",
+        ADD_FLOATS(file, "VEC3", 3, 0.5f, 0.5f, 0.5f, [8] = 0));
+    set(file, PRIMITIVE "targets/0/COLOR_0", "%d",
+        ADD_FLOATS(file, "VEC3", 3, 1, -1, 0.25f, [8] = 0));
+    set(file, "meshes/0/weights", "[1]");
+    (void)load(file);
+    assert_floats(geometry_of(file, 0)->colors, 1, 0, 0.75f, 1);
+}
+
 static void pointers_animate_nodes_and_others_are_noted(void **state)
 {
     gltf_file *file = *state;
@@ -168,6 +188,8 @@ int main(void)
         GLTF_TEST(linear_and_step_tracks_hold_their_ends),
         GLTF_TEST(a_cubic_track_follows_a_cubic_exactly),
         GLTF_TEST(rotations_take_the_shorter_arc_at_even_speed),
+        GLTF_TEST(cubic_rotations_are_normalised),
+        GLTF_TEST(morphed_colours_are_clamped),
         GLTF_TEST(pointers_animate_nodes_and_others_are_noted),
         GLTF_TEST(morph_weights_come_from_the_mesh_the_node_or_a_track),
         GLTF_TEST(bones_move_vertices_and_the_skinned_node_does_not),

@@ -41,15 +41,11 @@ typedef struct ibl_babylon {
     const ibl_babylon_target *targets; /* the newest */
     struct ibl_babylon_material *default_material;
     struct ibl_babylon_environment *environments;
-    struct ibl_babylon_scratch *scratch;
+    struct ibl_babylon_known_image *known_images;
     uint64_t delayed_bytes, spent, primitive_count; /* so far, for their limits */
 } ibl_babylon;
 
 /* ---- values.c. Exporters are loose with types, so these take what JavaScript would. ---- */
-
-/* Zeroed, and freed when the load ends. */
-void *ibl_babylon_scratch(ibl_babylon *loader, size_t count, size_t size);
-void ibl_babylon_free_scratch(ibl_babylon *loader);
 
 /* Counts numbers that are made by copying, of which a small file could ask for any amount. */
 ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers);
@@ -80,6 +76,11 @@ ibl_status ibl_babylon_read_extras(ibl_babylon *loader, const ibl_json *object,
 ibl_status ibl_babylon_index_add(ibl_babylon *loader, ibl_babylon_index *index,
                                  const ibl_json *object, void *item);
 void ibl_babylon_index_sort(ibl_babylon_index *index);
+/* Fills and sorts the index from the list in member `key`. Each item becomes a struct of `size`
+ * bytes that starts with its JSON and is otherwise zeroed. `read`, unless NULL, does the rest. */
+ibl_status ibl_babylon_index_list(ibl_babylon *loader, ibl_babylon_index *index,
+                                  const ibl_json *holder, const char *key, size_t size,
+                                  ibl_status (*read)(ibl_babylon *loader, void *item));
 /* The item that member `key` names, or `object` itself if `key` is NULL. May be NULL. */
 void *ibl_babylon_find(const ibl_babylon_index *index, const ibl_json *object, const char *key);
 

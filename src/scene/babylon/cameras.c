@@ -10,7 +10,7 @@
 static void read_lens(const ibl_json *json, ibl_scene_camera *camera)
 {
     camera->near_plane = ibl_json_float(json, "minZ", 1);
-    camera->far_plane = ibl_json_float(json, "maxZ", 10000);
+    camera->far_plane = ibl_json_reach(json, "maxZ", 10000);
     camera->vertical_fov = ibl_json_float(json, "fov", 0.8f);
     if (ibl_babylon_mode(json, "fovMode", 0) == 1) /* the angle is across the picture */
         camera->aspect_ratio = 1;

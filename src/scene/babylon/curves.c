@@ -1,7 +1,5 @@
 #include "scene/babylon/curves.h"
 
-#include "scene/matrix.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +49,8 @@ ibl_status ibl_babylon_read_curve(ibl_babylon *loader, const ibl_json *json,
         return IBL_OK;
     if (!read_property(property, target, curve))
         return ibl_scene_warn(loader->builder, "animations of \"%.80s\" are left out", property);
-    if (!(curve->times = ibl_babylon_scratch(loader, count, (1 + curve->width) * sizeof(float))))
+    if (!(curve->times =
+              ibl_scene_scratch(loader->builder, count, (1 + curve->width) * sizeof(float))))
         return IBL_ERROR_MEMORY;
     curve->values = curve->times + count;
     const float rate = ibl_json_float(json, "framePerSecond", 0);
@@ -93,7 +92,7 @@ static ibl_status alloc_at_all_times(ibl_babylon *loader, const ibl_curve *curve
     size_t total = 0, distinct = 0;
     for (size_t i = 0; i < count; i++)
         total += curves[i].key_count;
-    float *times = ibl_babylon_scratch(loader, total, sizeof *times);
+    float *times = ibl_scene_scratch(loader->builder, total, sizeof *times);
     if (!times)
         return IBL_ERROR_MEMORY;
     for (size_t i = 0, next = 0; i < count; next += curves[i++].key_count)
@@ -177,32 +176,12 @@ static ibl_status convert_angles(ibl_babylon *loader, keys *joined)
     return IBL_OK;
 }
 
-static ibl_track track_of(ibl_animated_property property, const keys *from, const float *values)
-{
-    return (ibl_track){.property = property,
-                       .key_count = (uint32_t)from->count,
-                       .times = from->times,
-                       .values = values};
-}
-
 static ibl_status split_matrices(ibl_babylon *loader, const keys *matrices, ibl_track tracks[3])
 {
-    const size_t count = matrices->count;
-    float *moves = ibl_scene_alloc_raw(loader->builder, count, sizeof(ibl_transform));
-    if (!moves)
-        return IBL_ERROR_MEMORY;
-    float *turns = moves + 3 * count, *scales = turns + 4 * count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < matrices->count; i++)
         ibl_babylon_convert_matrix(loader, matrices->values + 16 * i);
-        const ibl_transform parts = ibl_matrix_decompose(matrices->values + 16 * i);
-        memcpy(moves + 3 * i, parts.translation, sizeof parts.translation);
-        memcpy(turns + 4 * i, parts.rotation, sizeof parts.rotation);
-        memcpy(scales + 3 * i, parts.scale, sizeof parts.scale);
-    }
-    tracks[0] = track_of(IBL_ANIMATED_TRANSLATION, matrices, moves);
-    tracks[1] = track_of(IBL_ANIMATED_ROTATION, matrices, turns);
-    tracks[2] = track_of(IBL_ANIMATED_SCALE, matrices, scales);
-    return IBL_OK;
+    return ibl_scene_split_matrix_keys(loader->builder, matrices->times, matrices->values,
+                                       (uint32_t)matrices->count, tracks);
 }
 
 ibl_status ibl_babylon_join_curves(ibl_babylon *loader, const ibl_curve *curves, size_t count,
@@ -226,6 +205,9 @@ ibl_status ibl_babylon_join_curves(ibl_babylon *loader, const ibl_curve *curves,
         if (property == IBL_ANIMATED_ROTATION)
             ibl_babylon_convert_rotation(loader, joined.values + 4 * i);
     }
-    tracks[0] = track_of(property, &joined, joined.values);
+    tracks[0] = (ibl_track){.property = property,
+                            .key_count = (uint32_t)joined.count,
+                            .times = joined.times,
+                            .values = joined.values};
     return IBL_OK;
 }

@@ -116,7 +116,7 @@ ibl_status ibl_babylon_load_reflection(ibl_babylon *loader, const ibl_json *text
     if (count == MAX_REFLECTIONS)
         return ibl_json_fail(texture, IBL_ERROR_LIMIT,
                              "the scene has more than %d different reflections", MAX_REFLECTIONS);
-    known_reflection *added = ibl_babylon_scratch(loader, 1, sizeof *added);
+    known_reflection *added = ibl_scene_scratch(loader->builder, 1, sizeof *added);
     if (!added)
         return IBL_ERROR_MEMORY;
     *added = (known_reflection){loader->environments, loaded};

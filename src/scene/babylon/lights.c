@@ -7,7 +7,6 @@
 enum { POINT, DIRECTIONAL, SPOT, HEMISPHERIC }; /* "type" */
 enum { GLTF_FALLOFF = 2, STANDARD_FALLOFF };    /* "falloffType" */
 enum { LUMINOUS_POWER = 1, LUMINANCE = 4 };     /* "intensityMode" */
-#define UNLIMITED_RANGE 1e18
 
 /* To candela or lux. */
 static float photometric_scale(const ibl_json *json, int type)
@@ -29,10 +28,8 @@ static void read_falloff(const ibl_json *json, ibl_scene_light *light)
     light->falloff = falloff == GLTF_FALLOFF       ? IBL_FALLOFF_INVERSE_SQUARE
                      : falloff == STANDARD_FALLOFF ? IBL_FALLOFF_LINEAR
                                                    : IBL_FALLOFF_BY_SHADING;
-    /* No limit is written as the largest double, which no float holds. */
-    const ibl_json range = ibl_json_get(json, "range");
-    const double reach = range.type == IBL_JSON_NUMBER ? ibl_json_handle_number(range.handle) : 0;
-    light->range = reach > 0 && reach < UNLIMITED_RANGE ? (float)reach : 0;
+    const ibl_json range = ibl_json_get(json, "range"); /* .NET writes "Infinity" */
+    light->range = range.type == IBL_JSON_NUMBER ? ibl_json_reach(&range, NULL, 0) : 0;
     if (light->kind != IBL_LIGHT_SPOT)
         return;
     light->outer_cone = glm_clamp(ibl_json_float(json, "angle", 0) / 2, 0, GLM_PIf);

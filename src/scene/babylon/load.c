@@ -67,7 +67,6 @@ static ibl_status load_babylon(ibl_scene_builder *builder)
                                          loader.materials, loader.skeletons, loader.morph_managers};
     for (size_t i = 0; i < IBL_COUNT(indices); i++)
         ibl_free(loader.context, indices[i].keys);
-    ibl_babylon_free_scratch(&loader);
     return status;
 }
 

@@ -6,7 +6,7 @@ static ibl_status add_to_index(ibl_babylon *loader, const char *key, ibl_babylon
 {
     const ibl_json *list = ibl_babylon_keep(loader, &loader->root, key);
     *count = list ? ibl_json_count(list) : 0;
-    *items = list ? ibl_babylon_scratch(loader, *count, sizeof **items) : NULL;
+    *items = list ? ibl_scene_scratch(loader->builder, *count, sizeof **items) : NULL;
     if (!*items)
         return IBL_ERROR_MEMORY;
     IBL_JSON_EACH (item, list) {
@@ -22,7 +22,7 @@ static ibl_status find_parts(ibl_babylon *loader, ibl_babylon_material *multi)
     const ibl_json ids =
         ibl_json_get(&multi->json, has_numbers ? "materialsUniqueIds" : "materials");
     multi->part_count = ibl_json_count(&ids);
-    if (!(multi->parts = ibl_babylon_scratch(loader, multi->part_count, sizeof(void *))))
+    if (!(multi->parts = ibl_scene_scratch(loader->builder, multi->part_count, sizeof(void *))))
         return IBL_ERROR_MEMORY;
     IBL_JSON_EACH (id, &ids)
         multi->parts[id.index] = ibl_babylon_find(&loader->materials, &id, NULL);
@@ -38,7 +38,7 @@ ibl_status ibl_babylon_index_materials(ibl_babylon *loader)
     ibl_babylon_index_sort(&loader->materials);
     for (size_t i = 0; i < multi_count; i++)
         IBL_TRY(find_parts(loader, &multis[i]));
-    if (!(loader->default_material = ibl_babylon_scratch(loader, 1, sizeof *singles)))
+    if (!(loader->default_material = ibl_scene_scratch(loader->builder, 1, sizeof *singles)))
         return IBL_ERROR_MEMORY;
     loader->default_material->json.document = loader->root.document;
     return IBL_OK;

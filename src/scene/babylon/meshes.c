@@ -26,19 +26,12 @@ typedef struct geometry {
 ibl_status ibl_babylon_index_geometries(ibl_babylon *loader)
 {
     const ibl_json *kinds = ibl_babylon_keep(loader, &loader->root, "geometries");
-    if (kinds && kinds->type != IBL_JSON_OBJECT)
-        return IBL_OK;
-    const ibl_json *list = kinds ? ibl_babylon_keep(loader, kinds, "vertexData") : NULL;
-    geometry *items =
-        list ? ibl_babylon_scratch(loader, ibl_json_count(list), sizeof *items) : NULL;
-    if (!items)
+    if (!kinds)
         return IBL_ERROR_MEMORY;
-    IBL_JSON_EACH (item, list) {
-        items[item.index].json = item;
-        IBL_TRY(ibl_babylon_index_add(loader, &loader->geometries, &item, &items[item.index]));
-    }
-    ibl_babylon_index_sort(&loader->geometries);
-    return ibl_json_status(list);
+    if (kinds->type != IBL_JSON_OBJECT)
+        return IBL_OK;
+    return ibl_babylon_index_list(loader, &loader->geometries, kinds, "vertexData",
+                                  sizeof(geometry), NULL);
 }
 
 /* A standard material multiplies by its vertices' colours while they are sRGB-encoded. */
@@ -214,8 +207,9 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
 {
     if ((loader->primitive_count += submesh_count) > MAX_PRIMITIVES)
         return ibl_json_fail(json, IBL_ERROR_LIMIT, "the scene has more than 2^22 sub-meshes");
-    cut *cuts = ibl_babylon_scratch(loader, submesh_count, sizeof *cuts);
-    const ibl_material **materials = ibl_babylon_scratch(loader, submesh_count, sizeof(void *));
+    cut *cuts = ibl_scene_scratch(loader->builder, submesh_count, sizeof *cuts);
+    const ibl_material **materials =
+        ibl_scene_scratch(loader->builder, submesh_count, sizeof(void *));
     if (!cuts || !materials)
         return IBL_ERROR_MEMORY;
     size_t count = 0, unchanged = 0;

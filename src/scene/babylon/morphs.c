@@ -2,22 +2,19 @@
 #include "scene/babylon/babylon.h"
 
 typedef struct manager {
-    ibl_babylon_target weights; /* what its targets' curves drive */
+    ibl_babylon_target weights; /* what its targets' curves drive; starts with its JSON */
     ibl_babylon_target *targets;
     uint32_t count;
     const char **names;
     float *influences;
 } manager;
 
-static ibl_status add_manager(ibl_babylon *loader, const ibl_json *json)
+static ibl_status read_manager(ibl_babylon *loader, void *listed)
 {
-    manager *added = ibl_babylon_scratch(loader, 1, sizeof *added);
-    if (!added)
-        return IBL_ERROR_MEMORY;
-    added->weights.json = *json;
+    manager *added = listed;
     const ibl_json *list = ibl_babylon_keep(loader, &added->weights.json, "targets");
     added->count = list ? (uint32_t)ibl_json_count(list) : 0;
-    added->targets = ibl_babylon_scratch(loader, added->count, sizeof *added->targets);
+    added->targets = ibl_scene_scratch(loader->builder, added->count, sizeof *added->targets);
     added->names = ibl_scene_alloc(loader->builder, added->count, sizeof(char *));
     added->influences = ibl_scene_alloc(loader->builder, added->count, sizeof(float));
     if (!list || !added->targets || !added->names || !added->influences)
@@ -33,18 +30,13 @@ static ibl_status add_manager(ibl_babylon *loader, const ibl_json *json)
         if (!added->names[item.index])
             return IBL_ERROR_MEMORY;
     }
-    return ibl_babylon_index_add(loader, &loader->morph_managers, json, added);
+    return IBL_OK;
 }
 
 ibl_status ibl_babylon_index_morphs(ibl_babylon *loader)
 {
-    const ibl_json *list = ibl_babylon_keep(loader, &loader->root, "morphTargetManagers");
-    if (!list)
-        return IBL_ERROR_MEMORY;
-    IBL_JSON_EACH (item, list)
-        IBL_TRY(add_manager(loader, &item));
-    ibl_babylon_index_sort(&loader->morph_managers);
-    return ibl_json_status(list);
+    return ibl_babylon_index_list(loader, &loader->morph_managers, &loader->root,
+                                  "morphTargetManagers", sizeof(manager), read_manager);
 }
 
 static manager *manager_of(const ibl_babylon *loader, const ibl_json *mesh)
@@ -81,7 +73,7 @@ ibl_status ibl_babylon_read_morphs(ibl_babylon *loader, const ibl_json *mesh,
     if (!source)
         return IBL_OK;
     IBL_TRY(ibl_babylon_spend(loader, mesh, source->count * sizeof(ibl_morph_target)));
-    ibl_morph_target *targets = ibl_babylon_scratch(loader, source->count, sizeof *targets);
+    ibl_morph_target *targets = ibl_scene_scratch(loader->builder, source->count, sizeof *targets);
     if (!targets)
         return IBL_ERROR_MEMORY;
     const ibl_primitive *whole = &vertices->whole;

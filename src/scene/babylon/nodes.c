@@ -60,7 +60,7 @@ static ibl_status list_entries(hierarchy *h)
     if (count > MAX_NODES)
         return ibl_fail(h->loader->context, IBL_ERROR_LIMIT, "has %zu nodes; the limit is %zu",
                         count, MAX_NODES);
-    if (!(h->entries = ibl_babylon_scratch(h->loader, count, sizeof(entry))))
+    if (!(h->entries = ibl_scene_scratch(h->loader->builder, count, sizeof(entry))))
         return IBL_ERROR_MEMORY;
     for (int kind = 0; kind <= MESH; kind++)
         IBL_JSON_EACH (item, lists[kind])
@@ -78,20 +78,13 @@ static entry *parent_of(const ibl_babylon *loader, const entry *child)
     return parent;
 }
 
-static bool is_identity(const float matrix[16])
-{
-    for (int i = 0; i < 16; i++)
-        if (matrix[i] != (float)(i % 5 == 0))
-            return false;
-    return true;
-}
-
 /* "localMatrix" comes before the scale and rotation; a "pivotMatrix" is also undone after them. */
 static ibl_status apply_pivot(ibl_babylon *loader, const ibl_json *json, ibl_scene_node *node)
 {
     float pivot[16], matrix[16];
     const bool is_kept = ibl_babylon_vector(json, "localMatrix", pivot, 16);
-    if ((!is_kept && !ibl_babylon_vector(json, "pivotMatrix", pivot, 16)) || is_identity(pivot))
+    if ((!is_kept && !ibl_babylon_vector(json, "pivotMatrix", pivot, 16)) ||
+        ibl_is_identity_matrix(pivot))
         return IBL_OK;
     ibl_babylon_convert_matrix(loader, pivot);
     ibl_transform turn = node->rest;

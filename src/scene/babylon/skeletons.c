@@ -13,36 +13,30 @@ typedef struct bone {
 } bone;
 
 typedef struct skeleton {
-    const char *name;
+    ibl_json json;
     bone *bones;
     size_t count;
 } skeleton;
 
-static ibl_status add_skeleton(ibl_babylon *loader, const ibl_json *json)
+static ibl_status read_skeleton(ibl_babylon *loader, void *listed)
 {
-    const ibl_json *kept = ibl_babylon_keep(loader, json, NULL);
-    const ibl_json *bones = kept ? ibl_babylon_keep(loader, kept, "bones") : NULL;
-    skeleton *added = bones ? ibl_babylon_scratch(loader, 1, sizeof *added) : NULL;
-    if (!added)
+    skeleton *added = listed;
+    const ibl_json *bones = ibl_babylon_keep(loader, &added->json, "bones");
+    if (!bones)
         return IBL_ERROR_MEMORY;
-    *added = (skeleton){ibl_babylon_text(json, "name"), .count = ibl_json_count(bones)};
-    if (!(added->bones = ibl_babylon_scratch(loader, added->count, sizeof(bone))))
+    added->count = ibl_json_count(bones);
+    if (!(added->bones = ibl_scene_scratch(loader->builder, added->count, sizeof(bone))))
         return IBL_ERROR_MEMORY;
     IBL_JSON_EACH (item, bones)
         IBL_TRY(ibl_babylon_add_target(loader, &loader->deformers, &item,
                                        &added->bones[item.index].target));
-    return ibl_babylon_index_add(loader, &loader->skeletons, json, added);
+    return IBL_OK;
 }
 
 ibl_status ibl_babylon_index_skeletons(ibl_babylon *loader)
 {
-    const ibl_json *list = ibl_babylon_keep(loader, &loader->root, "skeletons");
-    if (!list)
-        return IBL_ERROR_MEMORY;
-    IBL_JSON_EACH (item, list)
-        IBL_TRY(add_skeleton(loader, &item));
-    ibl_babylon_index_sort(&loader->skeletons);
-    return ibl_json_status(list);
+    return ibl_babylon_index_list(loader, &loader->skeletons, &loader->root, "skeletons",
+                                  sizeof(skeleton), read_skeleton);
 }
 
 /* A bone may take its pose, and its animation, from a transform node. */
@@ -103,7 +97,8 @@ ibl_status ibl_babylon_attach_skeleton(ibl_babylon *loader, const ibl_json *mesh
     IBL_TRY(ibl_babylon_spend(loader, mesh, (uint64_t)JOINT_COST * source->count));
     /* The index after the last bone's leaves a vertex where it is. */
     const uint32_t count = (uint32_t)source->count + 1;
-    ibl_skin *skin = ibl_scene_add_skin(loader->builder, source->name, count);
+    ibl_skin *skin =
+        ibl_scene_add_skin(loader->builder, ibl_babylon_text(&source->json, "name"), count);
     float(*inverse_binds)[16] = ibl_scene_alloc_raw(loader->builder, count, sizeof(float[16]));
     if (!skin || !inverse_binds)
         return IBL_ERROR_MEMORY;

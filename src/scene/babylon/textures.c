@@ -1,23 +1,32 @@
 /* Flat textures: their images, samplers and transforms. */
 #include "scene/babylon/babylon.h"
+#include "scene/uri.h"
 
 #include <cglm/quat.h>
+#include <libdeflate.h>
 #include <string.h>
+
+#define KNOWN_IMAGES 4096
+
+/* Each use of a texture repeats its name, or all its base64. A slot keeps the last that hashed to
+ * it, so at worst an image is loaded again. */
+typedef struct ibl_babylon_known_image {
+    const char *source;
+    const ibl_scene_image *image;
+} known_image;
 
 ibl_status ibl_babylon_load_image(ibl_babylon *loader, const ibl_json *place, const char *name,
                                   const ibl_scene_image **image)
 {
     IBL_TRY(ibl_json_status(place)); /* a warning must not overwrite its message */
-    const ibl_status status = ibl_scene_add_image_file(loader->builder, name, image);
+    char path[PATH_MAX];
+    ibl_status status = ibl_uri_to_path(loader->context, name, path);
+    if (status == IBL_OK)
+        status = ibl_scene_add_image_file(loader->builder, path, image);
     if (status == IBL_OK || status == IBL_ERROR_MEMORY)
         return status;
     *image = NULL;
     return ibl_scene_warn(loader->builder, "a texture is left out: %s", loader->context->message);
-}
-
-static bool is_data_uri(const char *text)
-{
-    return strncmp(text, "data:", 5) == 0 && strchr(text, ',');
 }
 
 static ibl_status load_embedded(ibl_babylon *loader, const ibl_json *uri, const char *name,
@@ -25,9 +34,8 @@ static ibl_status load_embedded(ibl_babylon *loader, const ibl_json *uri, const 
 {
     IBL_TRY(ibl_json_status(uri));
     ibl_span bytes;
-    IBL_TRY(ibl_json_name_failure(uri, ibl_scene_read_data_uri(loader->builder,
-                                                               ibl_babylon_text(uri, NULL),
-                                                               &bytes.data, &bytes.size)));
+    IBL_TRY(ibl_json_name_failure(
+        uri, ibl_scene_read_data_uri(loader->builder, ibl_babylon_text(uri, NULL), &bytes)));
     if (ibl_scene_check_image(loader->context, bytes) != IBL_OK)
         return ibl_scene_warn(loader->builder, "a texture is left out: %.80s %s", name,
                               loader->context->message);
@@ -35,21 +43,42 @@ static ibl_status load_embedded(ibl_babylon *loader, const ibl_json *uri, const 
     return *image ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
+static ibl_status load_once(ibl_babylon *loader, const ibl_json *source, const char *name,
+                            const ibl_scene_image **image)
+{
+    if (!loader->known_images && !(loader->known_images = ibl_scene_scratch(
+                                       loader->builder, KNOWN_IMAGES, sizeof(known_image))))
+        return IBL_ERROR_MEMORY;
+    const char *text = ibl_babylon_text(source, NULL);
+    known_image *known =
+        &loader->known_images[libdeflate_crc32(0, text, strlen(text)) % KNOWN_IMAGES];
+    if (!known->source || strcmp(known->source, text) != 0) {
+        *known = (known_image){text, NULL};
+        IBL_TRY(
+            ibl_is_data_uri(text)
+                ? load_embedded(loader, source, ibl_is_data_uri(name) ? "" : name, &known->image)
+                : ibl_babylon_load_image(loader, source, text, &known->image));
+    }
+    *image = known->image;
+    return IBL_OK;
+}
+
 ibl_status ibl_babylon_load_texture_image(ibl_babylon *loader, const ibl_json *texture,
                                           const ibl_scene_image **image)
 {
     *image = NULL;
-    const char *name = ibl_babylon_text(texture, "name");
+    const ibl_json file = ibl_json_get(texture, "name");
+    const char *name = ibl_babylon_text(&file, NULL);
     const char *const keys[] = {"base64String", "url", "name"};
     for (size_t i = 0; i < IBL_COUNT(keys); i++) {
         const ibl_json uri = ibl_json_get(texture, keys[i]);
-        if (is_data_uri(ibl_babylon_text(&uri, NULL)))
-            return load_embedded(loader, &uri, is_data_uri(name) ? "" : name, image);
+        if (ibl_is_data_uri(ibl_babylon_text(&uri, NULL)))
+            return load_once(loader, &uri, name, image);
     }
     if (ibl_babylon_flag(texture, "isRenderTarget", false) || ibl_json_has(texture, "mirrorPlane"))
         return ibl_scene_warn(loader->builder,
                               "a texture is left out: %.80s is drawn while the scene runs", name);
-    return ibl_babylon_load_image(loader, texture, name, image);
+    return load_once(loader, &file, name, image);
 }
 
 static ibl_wrap read_wrap(const ibl_json *texture, const char *key)

@@ -10,31 +10,6 @@
 #define MOST_COPIED ((uint64_t)1 << 28)
 #define BRIGHTEST_ENCODED 1e4f /* keeps decoded values, and their products, finite */
 
-typedef struct ibl_babylon_scratch {
-    struct ibl_babylon_scratch *older;
-    max_align_t bytes[];
-} scratch;
-
-void *ibl_babylon_scratch(ibl_babylon *loader, size_t count, size_t size)
-{
-    scratch *block =
-        ibl_alloc_zeroed(loader->context, count + IBL_DIV_UP(sizeof *block, size), size);
-    if (!block)
-        return NULL;
-    block->older = loader->scratch;
-    loader->scratch = block;
-    return block->bytes;
-}
-
-void ibl_babylon_free_scratch(ibl_babylon *loader)
-{
-    while (loader->scratch) {
-        scratch *block = loader->scratch;
-        loader->scratch = block->older;
-        ibl_free(loader->context, block);
-    }
-}
-
 ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers)
 {
     if ((loader->spent += numbers) > MOST_COPIED)
@@ -45,7 +20,7 @@ ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_
 
 const ibl_json *ibl_babylon_keep(ibl_babylon *loader, const ibl_json *object, const char *key)
 {
-    ibl_json *kept = ibl_babylon_scratch(loader, 1, sizeof *kept);
+    ibl_json *kept = ibl_scene_scratch(loader->builder, 1, sizeof *kept);
     if (kept)
         *kept = ibl_json_get(object, key);
     return kept;
@@ -214,6 +189,24 @@ void ibl_babylon_index_sort(ibl_babylon_index *index)
         if (compare_ids(&index->keys[i], &index->keys[distinct - 1]) != 0)
             index->keys[distinct++] = index->keys[i];
     index->count = distinct;
+}
+
+ibl_status ibl_babylon_index_list(ibl_babylon *loader, ibl_babylon_index *index,
+                                  const ibl_json *holder, const char *key, size_t size,
+                                  ibl_status (*read)(ibl_babylon *loader, void *item))
+{
+    const ibl_json *list = ibl_babylon_keep(loader, holder, key);
+    uint8_t *items = list ? ibl_scene_scratch(loader->builder, ibl_json_count(list), size) : NULL;
+    if (!items)
+        return IBL_ERROR_MEMORY;
+    IBL_JSON_EACH (json, list) {
+        void *item = memcpy(items + json.index * size, &json, sizeof json);
+        if (read)
+            IBL_TRY(read(loader, item));
+        IBL_TRY(ibl_babylon_index_add(loader, index, &json, item));
+    }
+    ibl_babylon_index_sort(index);
+    return ibl_json_status(list);
 }
 
 void *ibl_babylon_find(const ibl_babylon_index *index, const ibl_json *object, const char *key)

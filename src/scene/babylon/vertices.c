@@ -178,7 +178,7 @@ ibl_status ibl_babylon_read_submeshes(ibl_babylon *loader, const ibl_json *mesh,
     const size_t count = ibl_json_count(&list);
     if (count == 0)
         return ibl_json_status(mesh);
-    ibl_babylon_submesh *submeshes = ibl_babylon_scratch(loader, count, sizeof *submeshes);
+    ibl_babylon_submesh *submeshes = ibl_scene_scratch(loader->builder, count, sizeof *submeshes);
     if (!submeshes)
         return IBL_ERROR_MEMORY;
     IBL_JSON_EACH (item, &list) {
@@ -207,14 +207,12 @@ static ibl_status read_binary_file(ibl_babylon *loader, const ibl_json *ranges,
     return read_arrays(&from, &vertices->whole);
 }
 
-static ibl_status read_json_file(ibl_babylon *loader, ibl_input *file,
+static ibl_status read_json_file(ibl_babylon *loader, const ibl_input *file,
                                  ibl_babylon_vertices *vertices)
 {
-    IBL_TRY(ibl_input_load(loader->context, file));
     ibl_json_document document;
     ibl_json root;
-    ibl_status status =
-        ibl_json_parse(loader->context, file->bytes, (size_t)file->size, &document, &root);
+    ibl_status status = ibl_json_parse(loader->context, file, &document, &root);
     if (status == IBL_OK)
         status = ibl_babylon_read_submeshes(loader, &root, vertices);
     if (status == IBL_OK)

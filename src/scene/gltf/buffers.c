@@ -1,43 +1,17 @@
 /* Where glTF keeps bytes: buffers, their views, and images. */
 #include "scene/gltf/gltf.h"
+#include "scene/uri.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define MAX_BYTES ((uint64_t)1 << 53)
 #define MAX_STRIDE 65532 /* glTF's own limit is 252, but wide skinned vertices break it */
-
-static bool is_data_uri(const char *uri)
-{
-    return strncasecmp(uri, "data:", 5) == 0;
-}
-
-/* A percent sign that starts no escape stands for itself. */
-static ibl_status decode_path(ibl_context *context, const char *uri, char path[PATH_MAX])
-{
-    size_t length = 0;
-    for (const char *c = uri; *c; c++) {
-        char letter = *c;
-        if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
-            letter = (char)strtol((const char[]){c[1], c[2], '\0'}, NULL, 16);
-            c += 2;
-        }
-        if (!letter || length + 1 == PATH_MAX)
-            return ibl_fail(context, IBL_ERROR_MALFORMED, "%.200s: is not a usable path", uri);
-        path[length++] = letter;
-    }
-    path[length] = '\0';
-    return IBL_OK;
-}
 
 static ibl_status read_buffer_file(ibl_gltf *gltf, const char *uri, uint64_t length,
                                    ibl_span *bytes)
 {
     char path[PATH_MAX];
-    IBL_TRY(decode_path(gltf->builder->context, uri, path));
+    IBL_TRY(ibl_uri_to_path(gltf->builder->context, uri, path));
     IBL_TRY(ibl_scene_read_buffer_file(gltf->builder, path, length, &bytes->data));
     bytes->size = (size_t)length;
     gltf->allowance += IBL_GLTF_ALLOWANCE_PER_BYTE * length;
@@ -55,9 +29,8 @@ static void *load_buffer(ibl_gltf *gltf, const ibl_json *item)
         return NULL;
     if (uri)
         (void)ibl_json_name_failure(
-            &uri_value, is_data_uri(uri) ? ibl_scene_read_data_uri(gltf->builder, uri, &bytes->data,
-                                                                   &bytes->size)
-                                         : read_buffer_file(gltf, uri, length, bytes));
+            &uri_value, ibl_is_data_uri(uri) ? ibl_scene_read_data_uri(gltf->builder, uri, bytes)
+                                             : read_buffer_file(gltf, uri, length, bytes));
     else if (item->index == 0 && gltf->binary_chunk.data)
         *bytes = gltf->binary_chunk;
     else
@@ -113,13 +86,13 @@ static ibl_status add_embedded_image(ibl_gltf *gltf, const char *name, ibl_span 
 static ibl_status add_image_at_uri(ibl_gltf *gltf, const char *name, const char *uri,
                                    const ibl_scene_image **image)
 {
-    if (is_data_uri(uri)) {
+    if (ibl_is_data_uri(uri)) {
         ibl_span bytes;
-        IBL_TRY(ibl_scene_read_data_uri(gltf->builder, uri, &bytes.data, &bytes.size));
+        IBL_TRY(ibl_scene_read_data_uri(gltf->builder, uri, &bytes));
         return add_embedded_image(gltf, name, bytes, image);
     }
     char path[PATH_MAX];
-    IBL_TRY(decode_path(gltf->builder->context, uri, path));
+    IBL_TRY(ibl_uri_to_path(gltf->builder->context, uri, path));
     return ibl_scene_add_image_file(gltf->builder, path, image);
 }
 

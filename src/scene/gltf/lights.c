@@ -4,8 +4,6 @@
 #include "scene/gltf/gltf.h"
 #include "scene/matrix.h"
 
-#include <math.h>
-
 static float read_required(const ibl_json *object, const char *key)
 {
     const ibl_json value = ibl_json_require(object, key);
@@ -19,7 +17,7 @@ static void read_camera(const ibl_json *item, ibl_scene_camera *camera)
     camera->orthographic = ibl_json_choice(&type, NULL, types, 0);
     const ibl_json lens = ibl_json_require(item, types[camera->orthographic]);
     camera->near_plane = ibl_json_float(&lens, "znear", 0);
-    camera->far_plane = ibl_json_float(&lens, "zfar", 0);
+    camera->far_plane = ibl_json_reach(&lens, "zfar", 0);
     if (camera->orthographic) {
         camera->half_width = read_required(&lens, "xmag");
         camera->half_height = read_required(&lens, "ymag");
@@ -56,7 +54,7 @@ void ibl_gltf_load_lights(ibl_gltf *gltf)
         (void)ibl_json_floats(&item, "color", light->color, 3);
         memcpy(light->specular_color, light->color, sizeof light->color);
         light->intensity = ibl_json_float(&item, "intensity", 1);
-        light->range = fmaxf(ibl_json_float(&item, "range", 0), 0);
+        light->range = ibl_json_reach(&item, "range", 0);
         const ibl_json spot = ibl_json_get(&item, "spot");
         light->inner_cone = ibl_json_float(&spot, "innerConeAngle", 0);
         light->outer_cone = ibl_json_float(&spot, "outerConeAngle", light->outer_cone);

@@ -183,7 +183,8 @@ static ibl_status load_gltf(ibl_scene_builder *builder)
     IBL_TRY(split_glb(context, file, &text, &binary));
     ibl_json_document document;
     ibl_json root;
-    IBL_TRY(ibl_json_parse(context, text.data, text.size, &document, &root));
+    const ibl_input chunk = ibl_input_borrow(text.data, text.size);
+    IBL_TRY(ibl_json_parse(context, &chunk, &document, &root));
     const ibl_status status = load_document(builder, root, binary);
     ibl_json_free(&document);
     return status;

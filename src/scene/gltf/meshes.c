@@ -34,6 +34,9 @@ static const ibl_accessor **attribute_slot(ibl_primitive *primitive, const char 
 static void read_attributes(ibl_gltf *gltf, const ibl_json *attributes, const ibl_json *draco,
                             ibl_gltf_draco_job *job, ibl_primitive *primitive)
 {
+    if (ibl_json_has(attributes, "JOINTS_8"))
+        (void)ibl_json_fail(attributes, IBL_ERROR_LIMIT, "has more than %d joints for each vertex",
+                            4 * IBL_MAX_JOINT_SETS);
     const ibl_json draco_ids = ibl_json_get(draco, "attributes");
     size_t other_count = 0;
     IBL_JSON_EACH_MEMBER (member, attributes)
