@@ -26,7 +26,7 @@ static bool is_blank(char letter)
 
 static bool starts_word(const char *letter)
 {
-    return is_blank(letter[-1]) & !is_blank(letter[0]);
+    return is_blank(letter[-1]) > is_blank(letter[0]); /* no branch, so that counting vectorises */
 }
 
 static ibl_status read_page(ibl_context *context, const ibl_ply_text *text, size_t index,
