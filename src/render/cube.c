@@ -207,8 +207,11 @@ float4 ibl_sample_cube(const ibl_cube *cube, ibl_pair pair, float *density)
 {
     const uint32_t row = ibl_choose_item(cube->row_totals, 6 * cube->size, &pair.v);
     const uint32_t face = row / IBL_MAX(cube->size, 1);
-    const uint32_t column =
-        ibl_choose_item(cube->column_totals + (size_t)row * cube->size, cube->size, &pair.u);
+    const float *totals = cube->column_totals + (size_t)row * cube->size;
+    /* The search would wait for each line of the row in turn. */
+    for (uint32_t i = 1; i < 16; i++)
+        __builtin_prefetch(totals + i * cube->size / 16);
+    const uint32_t column = ibl_choose_item(totals, cube->size, &pair.u);
     const float s = to_coordinate(cube, (float)column + pair.u);
     const float t = to_coordinate(cube, (float)(row - face * cube->size) + pair.v);
     *density = density_in_texel(cube, row, column, s, t);

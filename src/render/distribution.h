@@ -27,8 +27,8 @@ static inline float ibl_item_chance(const float *totals, size_t item)
 static inline uint32_t ibl_choose_item(const float *totals, uint32_t count, float *unit)
 {
     uint32_t item = 0;
-    for (; count > 1; count -= count / 2)
-        item += totals[item + count / 2 - 1] <= *unit ? count / 2 : 0;
+    for (; count > 1; count -= count / 2) /* with a mask: a branch would be mispredicted */
+        item += count / 2 & -(uint32_t)(totals[item + count / 2 - 1] <= *unit);
     const float chance = ibl_item_chance(totals, item);
     *unit = clampf((*unit - (totals[item] - chance)) / chance, 0, IBL_BELOW_ONE);
     return item;

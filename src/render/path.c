@@ -15,18 +15,19 @@ static float power_heuristic(float density, float other_density)
     return 1 / (1 + square(other_density / density));
 }
 
-static float4 gather(const ibl_stage *stage, const ibl_surface *surface, const ibl_bsdf *bsdf,
-                     const ibl_light_sample *sample, ibl_sequence *sequence)
+/* What the sample's radiance is to be multiplied by. */
+static float4 weigh_sample(const ibl_stage *stage, const ibl_surface *surface, const ibl_bsdf *bsdf,
+                           const ibl_light_sample *sample, uint32_t seed)
 {
-    const uint32_t seed = next_bits(sequence);
     if (!(sample->density > 0))
         return splat4(0);
     const ibl_scattering scattering = ibl_evaluate_bsdf(bsdf, sample->direction);
-    const float4 light = scattering.value * sample->radiance;
-    if (!(largest3(light) > 0) || ibl_is_blocked(stage->tracer, surface->departure,
-                                                 sample->direction, sample->distance, seed))
+    if (!(largest3(scattering.value * sample->radiance) > 0) ||
+        ibl_is_blocked(stage->tracer, surface->departure, sample->direction, sample->distance,
+                       seed))
         return splat4(0);
-    return light * (power_heuristic(sample->density, scattering.density) / sample->density);
+    return scattering.value *
+           (power_heuristic(sample->density, scattering.density) / sample->density);
 }
 
 static float4 aim_at_lights(const ibl_stage *stage, const ibl_surface *surface,
@@ -35,16 +36,18 @@ static float4 aim_at_lights(const ibl_stage *stage, const ibl_surface *surface,
     const ibl_cube *source = &stage->lighting.source;
     float4 sum = {0};
     if (source->texels) {
-        ibl_light_sample sample = {.distance = INFINITY};
+        /* Its texels are seldom in the cache, so they are read last, and only if they are seen. */
+        ibl_light_sample sample = {.radiance = splat4(1), .distance = INFINITY};
         sample.direction = ibl_sample_cube(source, next_pair(sequence), &sample.density);
-        sample.radiance = ibl_read_cube(source, sample.direction);
-        sum += gather(stage, surface, bsdf, &sample, sequence);
+        const float4 weight = weigh_sample(stage, surface, bsdf, &sample, next_bits(sequence));
+        if (largest3(weight) > 0)
+            sum += weight * ibl_read_cube(source, sample.direction);
     }
     if (stage->emitters.index.count) {
         const ibl_pair choice = next_pair(sequence), place = next_pair(sequence);
         const ibl_light_sample sample =
             ibl_sample_emitters(&stage->emitters, &stage->world, surface->departure, choice, place);
-        sum += gather(stage, surface, bsdf, &sample, sequence);
+        sum += sample.radiance * weigh_sample(stage, surface, bsdf, &sample, next_bits(sequence));
     }
     return sum;
 }

@@ -154,7 +154,7 @@ static void attach_shape(const ibl_tracer *tracer, RTCScene scene, const ibl_par
         set_triangles(geometry, part, scene == tracer->scene);
     else
         set_points_or_lines(tracer, geometry, part, scene == tracer->scene);
-    if (material->alpha_mode != IBL_ALPHA_OPAQUE || !material->double_sided)
+    if (material->alpha_mode != IBL_ALPHA_OPAQUE || (tracer->view && !material->double_sided))
         rtcSetGeometryIntersectFilterFunction(geometry, filter_hits);
     if (material->alpha_mode != IBL_ALPHA_OPAQUE)
         rtcSetGeometryOccludedFilterFunction(geometry, filter_hits);

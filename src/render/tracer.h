@@ -14,6 +14,7 @@ typedef struct ibl_passage {
 } ibl_passage;
 
 /* Points and lines get a width in the pixels of `view`, or without one in proportion to the world.
+ * Without one, rays cannot pass through back faces, which spares a call for each hit.
  * The world must outlive the tracer. Destroy the tracer after a failure too. */
 ibl_status ibl_tracer_create(ibl_context *context, const ibl_world *world, const ibl_view *view,
                              ibl_tracer **tracer);

@@ -2,6 +2,7 @@
 #include "support/seeds.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SIZE 16
 
@@ -198,8 +199,8 @@ static void sweep_json(fixture *f, const char *name, ibl_status (*read)(ibl_cont
     const test_path path = scratch_path(f, name);
     size_t size;
     uint8_t *text = read_file(path.text, &size);
-    for (size_t length = 0; length + 1 < size; length++) {
-        write_file(path.text, text, length);
+    for (off_t length = (off_t)size - 2; length >= 0; length--) {
+        assert_int_equal(truncate(path.text, length), 0);
         assert_refused(f->context, read(f->context, t), IBL_ERROR_MALFORMED, name);
     }
     write_file(path.text, text, size);
