@@ -12,6 +12,7 @@ iblkit_sources(iblkit_scene
   emitters.c
   film.c
   ground.c
+  lamp_sum_kernel.c
   light_index.c
   lighting.c
   lights.c

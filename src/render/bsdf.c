@@ -1,5 +1,7 @@
 #include "render/bsdf.h"
 
+#include "render/shading_lanes.h"
+
 /* Below these, as in engines, a punctual light's highlight would fall between the samples. */
 #define MIN_ROUGHNESS 0.045f
 #define MIN_SHEEN_ROUGHNESS 0.1f
@@ -19,10 +21,13 @@ static float4 read_table(const ibl_level *table, float view_cosine, float roughn
 
 static ibl_gloss start_gloss(float4 normal, float4 to_eye, float roughness)
 {
+    const float alpha = square(at_least(roughness, MIN_ROUGHNESS));
+    const float nv = clampf(dot3(normal, to_eye), 1e-4f, 1);
     return (ibl_gloss){.normal = normal,
                        .roughness = roughness,
-                       .alpha = square(at_least(roughness, MIN_ROUGHNESS)),
-                       .view_cosine = clampf(dot3(normal, to_eye), 1e-4f, 1)};
+                       .alpha = alpha,
+                       .view_cosine = nv,
+                       .view_root = sqrtf(square(alpha) + (1 - square(alpha)) * nv * nv)};
 }
 
 /* Adds `share` of a reflector, and returns the albedo of the whole of it. What one bounce loses to
@@ -97,34 +102,22 @@ void ibl_prepare_bsdf(const ibl_surface *surface, const ibl_level *table, float 
 }
 
 /* From a cross product, which keeps the digits that 1 - cos^2 loses near the peak. */
-static float sine_squared(float4 a, float4 b)
+static vfloat sine_squared(float4 a, float4 b)
 {
     const float4 cross = cross3(a, b);
-    return at_most(dot3(cross, cross), 1);
+    return vsplat(at_most(dot3(cross, cross), 1));
 }
 
 static void add_gloss(const ibl_gloss *gloss, float chance, float4 to_light, float4 half,
                       ibl_scattering *sum)
 {
-    const float nl = dot3(gloss->normal, to_light), nv = gloss->view_cosine;
+    const float nl = dot3(gloss->normal, to_light);
     if (!(nl > 0))
         return;
-    const float aa = square(gloss->alpha), sine = sine_squared(gloss->normal, half);
-    const float distribution = aa / (IBL_PIF * square(sine + aa * (1 - sine)));
-    const float view_root = sqrtf(aa + (1 - aa) * nv * nv);
-    const float visibility = 0.5f / (nl * view_root + nv * sqrtf(aa + (1 - aa) * nl * nl));
-    const float grazing = saturate(1 - dot3(to_light, half));
-    sum->value += mix4(gloss->f0, gloss->f90, square(square(grazing)) * grazing) *
-                  (distribution * visibility * nl);
-    sum->density += chance * distribution / (2 * (nv + view_root));
-}
-
-static float charlie_sheen(const ibl_bsdf *bsdf, float4 half, float nl)
-{
-    const float power = 1 / square(bsdf->sheen_roughness), nv = bsdf->specular.view_cosine;
-    const float distribution =
-        (2 + power) * powf(sine_squared(bsdf->specular.normal, half), 0.5f * power) / (2 * IBL_PIF);
-    return distribution / (4 * (nl + nv - nl * nv));
+    const gloss_lanes lobe = gloss_lobe(gloss, vsplat(nl), sine_squared(gloss->normal, half));
+    const float grazing = grazing_share(vsplat(dot3(to_light, half)))[0];
+    sum->value += mix4(gloss->f0, gloss->f90, grazing) * lobe.value[0];
+    sum->density += chance * lobe.density[0];
 }
 
 ibl_scattering ibl_evaluate_bsdf(const ibl_bsdf *bsdf, float4 to_light)
@@ -133,7 +126,8 @@ ibl_scattering ibl_evaluate_bsdf(const ibl_bsdf *bsdf, float4 to_light)
     const float nl = at_least(dot3(bsdf->specular.normal, to_light), 0);
     ibl_scattering sum = {bsdf->diffuse * (nl / IBL_PIF), bsdf->matte_chance * nl / IBL_PIF};
     if (nl > 0 && bsdf->sheen_roughness > 0)
-        sum.value += bsdf->sheen * (charlie_sheen(bsdf, half, nl) * nl);
+        sum.value += bsdf->sheen *
+                     sheen_lobe(bsdf, vsplat(nl), sine_squared(bsdf->specular.normal, half))[0];
     const float specular_chance = at_least(1 - bsdf->matte_chance - bsdf->coat_chance, 0);
     add_gloss(&bsdf->specular, specular_chance, to_light, half, &sum);
     if (bsdf->coat_chance > 0)

@@ -14,6 +14,7 @@ typedef struct ibl_gloss {
     float4 f0, f90; /* scaled for multiple scattering, and for the layers above */
     float4 albedo;
     float roughness, alpha, view_cosine;
+    float view_root; /* the view's part of the masking term */
 } ibl_gloss;
 
 typedef struct ibl_bsdf {

@@ -1,6 +1,7 @@
 #include "render/shading.h"
 
 #include "pixel/scalar.h"
+#include "render/shading_lanes.h"
 
 /* Goes through the lights that shine on a surface: the lamps, and then all the others. */
 typedef struct light_walk {
@@ -8,14 +9,17 @@ typedef struct light_walk {
     const ibl_surface *surface;
     uint32_t picks_left, cursor, others_done;
     bool visits_lamps;
-    float
-        weight; /* of the current light: more than 1 if it stands for lamps that were not picked */
+    float weight;     /* of the current light: over 1 if it stands for lamps that were not picked */
+    bool skips_lamps; /* they are to be summed instead */
 } light_walk;
 
 static light_walk start_walk(const ibl_direct *direct, const ibl_surface *surface, uint32_t picks)
 {
-    const bool picks_lamps = picks && picks < direct->stage->lights.lamps.count;
-    return (light_walk){direct, surface, picks_lamps ? picks : 0, .visits_lamps = !picks_lamps};
+    const uint32_t count = direct->stage->lights.lamps.count;
+    if (picks && count > picks)
+        return (light_walk){direct, surface, .picks_left = picks};
+    const bool sums = count > (direct->shadow_seed ? IBL_LAMP_RAYS : 0);
+    return (light_walk){direct, surface, .visits_lamps = !sums, .skips_lamps = sums};
 }
 
 IBL_INLINE const ibl_light *next_light(light_walk *w)
@@ -60,11 +64,33 @@ static float4 reflect_fill_light(const ibl_light *light, const ibl_surface *surf
     return matte + ibl_evaluate_bsdf(&glossy, light->axis).value * light->color;
 }
 
+/* Multiplying the exact sum by this leaves noise only within shadows (Heitz et al. 2018). */
+static float4 unshadowed_share(const ibl_direct *direct, const ibl_surface *surface)
+{
+    if (!direct->shadow_seed)
+        return splat4(1);
+    const ibl_stage *stage = direct->stage;
+    ibl_lamp_ray rays[IBL_LAMP_RAYS];
+    const uint32_t count =
+        stage->lamp_kernels.choose_rays(&stage->lights, surface, direct->lamp_choice, rays);
+    float4 arrived = {0}, all = {0};
+    for (const ibl_lamp_ray *ray = rays; ray < rays + count; ray++) {
+        all += ray->irradiance;
+        if (!ibl_is_blocked(stage->tracer, surface->departure, ray->to_light, ray->distance,
+                            direct->shadow_seed))
+            arrived += ray->irradiance;
+    }
+    return min4(arrived / all, splat4(1)); /* 0 / 0 gives 1 */
+}
+
 static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surface,
                                const ibl_bsdf *bsdf)
 {
     float4 sum = surface->lightmap;
     light_walk walk = start_walk(direct, surface, direct->lamp_picks);
+    if (walk.skips_lamps)
+        sum += direct->stage->lamp_kernels.sum(&direct->stage->lights, surface, bsdf) *
+               unshadowed_share(direct, surface);
     for (const ibl_light *light; (light = next_light(&walk));) {
         if (ibl_is_fill_light(light)) {
             if (direct->with_fill_lights)
@@ -99,22 +125,23 @@ static float4 decode(float4 color)
     return color;
 }
 
-typedef struct phong_light {
-    float4 diffuse, specular, ambient;
-} phong_light;
-
 static float highlight(const ibl_surface *surface, float4 to_light)
 {
     const float4 half = normalize_or(to_light + surface->to_eye, surface->normal);
-    return powf(saturate(dot3(surface->normal, half)),
-                at_least(surface->material->specular_power, 1));
+    return phong_highlight(surface->material, vsplat(dot3(surface->normal, half)))[0];
 }
 
-/* The sum is clamped afterwards, so it must be that of all the lamps, and not an estimate. */
-static phong_light gather_phong_light(const ibl_direct *direct, const ibl_surface *surface)
+/* The sum is clamped and decoded afterwards, so it must be that of all the lamps, not of a few. */
+static ibl_phong_light gather_phong_light(const ibl_direct *direct, const ibl_surface *surface)
 {
-    phong_light sum = {0};
+    ibl_phong_light sum = {0};
     light_walk walk = start_walk(direct, surface, 0);
+    if (walk.skips_lamps) {
+        const float4 share = unshadowed_share(direct, surface);
+        sum = direct->stage->lamp_kernels.sum_phong(&direct->stage->lights, surface);
+        sum.diffuse *= share;
+        sum.specular *= share;
+    }
     for (const ibl_light *light; (light = next_light(&walk));) {
         if (!ibl_is_fill_light(light)) {
             const ibl_arrival arrival =
@@ -156,7 +183,7 @@ static float4 phong_reflection(const ibl_direct *direct, const ibl_surface *surf
 static float4 shade_blinn_phong(const ibl_direct *direct, const ibl_surface *surface)
 {
     const ibl_material *material = surface->material;
-    const phong_light light = gather_phong_light(direct, surface);
+    const ibl_phong_light light = gather_phong_light(direct, surface);
     const float4 lit = light.diffuse * encode(load3(material->base_color)) +
                        light.ambient * encode(load3(material->ambient_color));
     const float4 texel = encode(surface->base_texel) * encode(surface->ambient);

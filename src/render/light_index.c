@@ -42,11 +42,8 @@ static void build(ibl_light_index *index, uint32_t node, ibl_light_cluster *ligh
         index->node_of_item[all->item] = node;
         return;
     }
-    for (uint32_t i = 1; i < count; i++) {
-        all->box = ibl_box_union(all->box, lights[i].box);
-        all->power = at_most(all->power + lights[i].power, 1e30f);
-        all->range = at_least(all->range, lights[i].range);
-    }
+    for (uint32_t i = 1; i < count; i++)
+        *all = ibl_join_clusters(*all, lights[i]);
     const float4 size = all->box.max - all->box.min;
     const uint32_t lower = leaves_under(index, 2 * (uint64_t)node);
     select_lowest(lights, count, lower, size[0] == largest3(size) ? 0 : size[1] > size[2] ? 1 : 2);
@@ -107,6 +104,8 @@ float ibl_pick_light(const ibl_light_index *index, float4 point, float *unit, ui
     float chance = 1;
     size_t node = 1;
     while (node < index->count) {
+        for (size_t ahead = 4 * node; ahead < IBL_MIN(4 * node + 4, 2 * index->count); ahead++)
+            __builtin_prefetch(&index->nodes[ahead].range);
         const float first = chance_of_first_child(index, node, point);
         const bool is_second = *unit >= first;
         const float taken = is_second ? 1 - first : first;

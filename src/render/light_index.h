@@ -13,6 +13,12 @@ typedef struct ibl_light_cluster {
     uint32_t item; /* the light's place in the list that the index was built from */
 } ibl_light_cluster;
 
+static inline ibl_light_cluster ibl_join_clusters(ibl_light_cluster a, ibl_light_cluster b)
+{
+    return (ibl_light_cluster){ibl_box_union(a.box, b.box), at_most(a.power + b.power, 1e30f),
+                               .range = at_least(a.range, b.range)};
+}
+
 /* A heap: node i has children 2i and 2i + 1, and nodes from `count` on are single lights. */
 typedef struct ibl_light_index {
     ibl_light_cluster *nodes;

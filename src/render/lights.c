@@ -1,11 +1,32 @@
 #include "render/lights.h"
 
+#include "render/shading_lanes.h"
+
+#define BELL_AT_OUTER_CONE 0.01f
+
+static void describe_fading(const ibl_scene_light *source, bool on_blinn_phong,
+                            float terms[IBL_FADE_TERMS])
+{
+    const bool is_physical = source->falloff == IBL_FALLOFF_BY_SHADING && !on_blinn_phong;
+    const bool is_spot = source->kind == IBL_LIGHT_SPOT, has_edge = is_spot && !is_physical;
+    const float outer = cosf(source->outer_cone);
+    const float edge_width =
+        source->spot_exponent != 0 ? 1e-12f : at_least(cosf(source->inner_cone) - outer, 1e-3f);
+    terms[IBL_FADE_PER_RANGE] = source->range > 0 && !is_physical ? 1 / source->range : 0;
+    terms[IBL_FADE_IS_LINEAR] = source->falloff != IBL_FALLOFF_INVERSE_SQUARE && !is_physical;
+    terms[IBL_FADE_EDGE_COSINE] = has_edge ? outer : -3;
+    terms[IBL_FADE_EDGE_SLOPE] = has_edge ? 1 / edge_width : 1;
+    terms[IBL_FADE_EXPONENT] = has_edge ? source->spot_exponent : 0;
+    terms[IBL_FADE_BELL] =
+        is_spot && is_physical ? log2f(BELL_AT_OUTER_CONE) / at_least(1 - outer, 1e-7f) : 0;
+}
+
 static ibl_light place_light(const ibl_scene_node *node)
 {
     const ibl_scene_light *source = node->light;
     const float *axis = node->world + (source->kind == IBL_LIGHT_HEMISPHERIC ? 4 : 8);
     const float intensity = at_least(source->intensity, 0);
-    return (ibl_light){
+    ibl_light light = {
         .source = source,
         .position =
             clamp4(load3(node->world + 12), -IBL_MAX_RENDER_COORDINATE, IBL_MAX_RENDER_COORDINATE),
@@ -13,9 +34,10 @@ static ibl_light place_light(const ibl_scene_node *node)
         .color = max4(load3(source->color), splat4(0)) * intensity,
         .ground_color = max4(load3(source->ground_color), splat4(0)) * intensity,
         .specular_color = max4(load3(source->specular_color), splat4(0)) * intensity,
-        .inner_cosine = cosf(source->inner_cone),
-        .outer_cosine = cosf(source->outer_cone),
     };
+    describe_fading(source, false, light.fade[0]);
+    describe_fading(source, true, light.fade[1]);
+    return light;
 }
 
 static void add_lights(const ibl_scene *scene, bool lamps, ibl_lights *lights)
@@ -27,19 +49,59 @@ static void add_lights(const ibl_scene *scene, bool lamps, ibl_lights *lights)
     }
 }
 
-static ibl_status index_lamps(ibl_context *context, ibl_lights *lights)
+/* The furthest that the lamp reaches on any of the scene's materials. */
+static float range_of(const ibl_light *lamp, bool all_blinn_phong)
+{
+    const float per_range = lamp->fade[all_blinn_phong][IBL_FADE_PER_RANGE];
+    return per_range > 0 ? 1 / per_range : INFINITY;
+}
+
+static void add_to_block(const ibl_light *lamp, ibl_lamp_block *block)
+{
+    const int lane = block->count++;
+    for (int i = 0; i < 3; i++) {
+        block->position[i][lane] = lamp->position[i];
+        block->axis[i][lane] = lamp->axis[i];
+        block->color[i][lane] = lamp->color[i];
+        block->specular_color[i][lane] = lamp->specular_color[i];
+    }
+    for (int i = 0; i < 2 * IBL_FADE_TERMS; i++)
+        block->fade[i % 2][i / 2][lane] = lamp->fade[i % 2][i / 2];
+}
+
+/* `lamps` are in the order of their index, which keeps neighbours together. They are overwritten.
+ */
+static ibl_status make_blocks(ibl_context *context, ibl_light_cluster *lamps, ibl_lights *lights)
+{
+    const uint32_t count = IBL_DIV_UP(lights->count, IBL_BLOCK_LAMPS);
+    lights->blocks = ibl_alloc_zeroed(context, count + 1, sizeof *lights->blocks);
+    if (!lights->blocks)
+        return IBL_ERROR_MEMORY;
+    for (uint32_t i = 0; i < lights->count; i++) {
+        const uint32_t block = i / IBL_BLOCK_LAMPS;
+        add_to_block(&lights->items[lamps[i].item], &lights->blocks[block]);
+        lamps[block] = i % IBL_BLOCK_LAMPS ? ibl_join_clusters(lamps[block], lamps[i]) : lamps[i];
+    }
+    return ibl_index_lights(context, lamps, count, &lights->block_index);
+}
+
+static ibl_status index_lamps(ibl_context *context, const ibl_scene *scene, ibl_lights *lights)
 {
     ibl_light_cluster *lamps = ibl_alloc(context, lights->count + 1, sizeof *lamps);
     if (!lamps)
         return IBL_ERROR_MEMORY;
+    bool all_blinn_phong = true;
+    for (uint32_t i = 0; i < scene->material_count; i++)
+        all_blinn_phong &= scene->materials[i]->shading != IBL_SHADING_PBR;
     for (uint32_t i = 0; i < lights->count; i++) {
         const ibl_light *lamp = &lights->items[i];
-        lamps[i] =
-            (ibl_light_cluster){{lamp->position, lamp->position},
-                                at_most(largest3(lamp->color), 1e30f),
-                                .range = lamp->source->range > 0 ? lamp->source->range : INFINITY};
+        lamps[i] = (ibl_light_cluster){{lamp->position, lamp->position},
+                                       at_most(largest3(lamp->color), 1e30f),
+                                       .range = range_of(lamp, all_blinn_phong)};
     }
-    const ibl_status status = ibl_index_lights(context, lamps, lights->count, &lights->lamps);
+    ibl_status status = ibl_index_lights(context, lamps, lights->count, &lights->lamps);
+    if (status == IBL_OK)
+        status = make_blocks(context, lamps, lights);
     ibl_free(context, lamps);
     return status;
 }
@@ -53,13 +115,15 @@ ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_li
     if (!lights->items)
         return IBL_ERROR_MEMORY;
     add_lights(scene, true, lights);
-    IBL_TRY(index_lamps(context, lights));
+    IBL_TRY(index_lamps(context, scene, lights));
     add_lights(scene, false, lights);
     return IBL_OK;
 }
 
 void ibl_lights_free(ibl_context *context, ibl_lights *lights)
 {
+    ibl_light_index_free(context, &lights->block_index);
+    ibl_free(context, lights->blocks);
     ibl_light_index_free(context, &lights->lamps);
     ibl_free(context, lights->items);
 }
@@ -71,38 +135,15 @@ float4 ibl_fill_light_on(const ibl_light *light, float4 normal)
     return mix4(light->ground_color, light->color, 0.5f + 0.5f * dot3(normal, light->axis));
 }
 
-static float fade_with_distance(const ibl_scene_light *source, float distance, bool is_physical)
-{
-    const float fraction = source->range > 0 && !is_physical ? distance / source->range : 0;
-    if (source->falloff != IBL_FALLOFF_INVERSE_SQUARE && !is_physical)
-        return saturate(1 - fraction);
-    return saturate(1 - square(square(fraction))) / at_least(square(distance), 1e-12f);
-}
-
-static float fade_with_angle(const ibl_light *light, float cosine, bool is_physical)
-{
-    if (is_physical)
-        return powf(0.01f, (1 - cosine) / at_least(1 - light->outer_cosine, 1e-7f));
-    if (cosine <= light->outer_cosine)
-        return 0;
-    if (light->source->spot_exponent != 0)
-        return powf(at_least(cosine, 1e-6f), light->source->spot_exponent);
-    const float width = at_least(light->inner_cosine - light->outer_cosine, 1e-3f);
-    return square(saturate((cosine - light->outer_cosine) / width));
-}
-
 ibl_arrival ibl_light_arrival(const ibl_light *light, float4 position, ibl_shading shading)
 {
     if (light->source->kind == IBL_LIGHT_DIRECTIONAL)
         return (ibl_arrival){light->axis, INFINITY, 1};
-    const float4 offset = light->position - position;
+    const float4 offset = light->position - position, to_light = normalize_or(offset, light->axis);
     const float distance = length3(offset);
-    const bool is_physical =
-        light->source->falloff == IBL_FALLOFF_BY_SHADING && shading != IBL_SHADING_BLINN_PHONG;
-    ibl_arrival arrival = {normalize_or(offset, light->axis), distance,
-                           fade_with_distance(light->source, distance, is_physical)};
-    if (light->source->kind == IBL_LIGHT_SPOT)
-        arrival.attenuation *=
-            fade_with_angle(light, dot3(arrival.to_light, light->axis), is_physical);
-    return arrival;
+    vfloat terms[IBL_FADE_TERMS];
+    for (int i = 0; i < IBL_FADE_TERMS; i++)
+        terms[i] = vsplat(light->fade[shading == IBL_SHADING_BLINN_PHONG][i]);
+    const vfloat fading = lamp_fading(terms, vsplat(distance), vsplat(dot3(to_light, light->axis)));
+    return (ibl_arrival){to_light, distance, fading[0]};
 }

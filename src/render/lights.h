@@ -4,19 +4,44 @@
 
 #include "render/light_index.h"
 
+/* Every kind of point and spot light fades by one formula of these. */
+typedef enum ibl_fade_term {
+    IBL_FADE_PER_RANGE, /* 0 with no range */
+    IBL_FADE_IS_LINEAR, /* else inverse-square */
+    /* A cone's light rises from 0 at the edge, as the square of a ramp in the cosine. */
+    IBL_FADE_EDGE_COSINE,
+    IBL_FADE_EDGE_SLOPE,
+    IBL_FADE_EXPONENT, /* of the cosine */
+    IBL_FADE_BELL,     /* stops for each unit of 1 - cosine */
+    IBL_FADE_TERMS
+} ibl_fade_term;
+
 typedef struct ibl_light {
     const ibl_scene_light *source;
     float4 position;
     float4 axis;                                /* against a beam, or toward a hemisphere's sky */
     float4 color, ground_color, specular_color; /* times the intensity */
-    float inner_cosine, outer_cosine;
+    float fade[2][IBL_FADE_TERMS];              /* [1] on Blinn-Phong materials */
 } ibl_light;
+
+#define IBL_BLOCK_LAMPS 16
+
+/* Neighbouring lamps, laid out for vectors. The unused places are zero, and give no light. */
+typedef struct ibl_lamp_block {
+    _Alignas(IBL_ALIGNMENT) float position[3][IBL_BLOCK_LAMPS];
+    float axis[3][IBL_BLOCK_LAMPS];
+    float color[3][IBL_BLOCK_LAMPS], specular_color[3][IBL_BLOCK_LAMPS];
+    float fade[2][IBL_FADE_TERMS][IBL_BLOCK_LAMPS];
+    int count;
+} ibl_lamp_block;
 
 /* The first `lamps.count` items are the point and spot lights. */
 typedef struct ibl_lights {
     ibl_light *items;
     uint32_t count;
     ibl_light_index lamps;
+    ibl_lamp_block *blocks; /* the lamps again */
+    ibl_light_index block_index;
 } ibl_lights;
 
 /* Free them after a failure too. */

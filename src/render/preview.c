@@ -15,6 +15,13 @@ static float4 shade_gloss(const ibl_lighting *lighting, const ibl_surface *surfa
     return gloss->albedo * open * ibl_read_gloss(lighting, direction, gloss->roughness);
 }
 
+/* In [0, 1). */
+static float noise_at(float4 position)
+{
+    const int4 bits = (int4)position;
+    return bits_to_unit(hash_bits(hash_bits((uint32_t)bits[0]) + (uint32_t)bits[2]));
+}
+
 float4 ibl_shade_preview(const ibl_stage *stage, const ibl_view *view, const ibl_surface *surface)
 {
     if (surface->unlit)
@@ -23,7 +30,8 @@ float4 ibl_shade_preview(const ibl_stage *stage, const ibl_view *view, const ibl
     const bool is_ground = ibl_is_ground(stage->ground, surface);
     ibl_bsdf bsdf;
     ibl_prepare_bsdf(surface, &lighting->split_sum.levels[0], 0, &bsdf);
-    const ibl_direct direct = {stage, view, .shadow_seed = is_ground, .with_fill_lights = true};
+    const ibl_direct direct = {stage, view, .shadow_seed = is_ground, .with_fill_lights = true,
+                               .lamp_choice = is_ground ? noise_at(surface->position) : 0};
     const float4 local =
         ibl_coated_emission(surface, &bsdf) + ibl_shade_direct(&direct, surface, &bsdf);
     if (is_ground)

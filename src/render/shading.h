@@ -19,9 +19,9 @@ typedef struct ibl_direct {
     const ibl_view *view;
     uint32_t shadow_seed; /* 0: no shadows */
     bool with_fill_lights;
-    /* If not 0, among more lamps than this, only so many are picked, by `lamp_choice` in [0, 1). */
+    /* Among more lamps than this, only so many are picked. With 0, all are summed. */
     uint32_t lamp_picks;
-    float lamp_choice;
+    float lamp_choice; /* in [0, 1): decides which lamps are picked, or get a shadow ray */
 } ibl_direct;
 
 /* The scene's lights, and a material's own lightmap and reflection; not its emission. */

@@ -2,7 +2,10 @@
 
 ibl_status ibl_begin_stage(ibl_context *context, ibl_scene *scene, ibl_stage *stage)
 {
-    *stage = (ibl_stage){.scene = scene};
+    *stage = (ibl_stage){.scene = scene,
+                         .lamp_kernels = {IBL_DISPATCH(context, ibl_sum_lamps),
+                                          IBL_DISPATCH(context, ibl_sum_phong_lamps),
+                                          IBL_DISPATCH(context, ibl_choose_lamp_rays)}};
     IBL_TRY(ibl_scene_decode_images(context, scene));
     IBL_TRY(ibl_place_lights(context, scene, &stage->lights));
     return ibl_gather_world(context, scene, &stage->world);

@@ -4,8 +4,8 @@
 
 #include "render/emitters.h"
 #include "render/ground.h"
+#include "render/lamp_sum.h"
 #include "render/lighting.h"
-#include "render/lights.h"
 
 typedef struct ibl_stage {
     ibl_scene *scene;
@@ -14,6 +14,7 @@ typedef struct ibl_stage {
     ibl_tracer *tracer;
     ibl_lighting lighting;
     ibl_lights lights;
+    ibl_lamp_kernels lamp_kernels;
     ibl_emitters emitters; /* for paths only */
 } ibl_stage;
 

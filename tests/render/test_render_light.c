@@ -157,6 +157,131 @@ static void many_lamps_add_up(void **state)
     end_scenery(&s);
 }
 
+static void babylons_lamps_fade_in_their_own_ways(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    add_square(&s, add_matte(&s, 1, 1, 1));
+    store3(add_light(&s, IBL_LIGHT_SPOT, IBL_PIF)->rest.translation, (float4){1.5f, 0, 2, 0});
+    finish_scenery(&s);
+    s.options.framing.zoom = 1000;
+    const float distance = 2.5f, cosine = 0.8f, outer = 0.7f;
+    const struct {
+        ibl_falloff falloff;
+        float range, exponent, fading;
+    } cases[] = {
+        {IBL_FALLOFF_LINEAR, 10, 3, (1 - distance / 10) * powf(cosine, 3)},
+        {IBL_FALLOFF_LINEAR, 0, 1, cosine},
+        {IBL_FALLOFF_LINEAR, 2, 1, 0},
+        {IBL_FALLOFF_BY_SHADING, 2, 3, powf(0.01f, (1 - cosine) / (1 - outer)) / square(distance)},
+    };
+    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
+        ibl_scene_light *light = s.scene->lights[0];
+        light->outer_cone = acosf(outer);
+        light->falloff = cases[i].falloff;
+        light->range = cases[i].range;
+        light->spot_exponent = cases[i].exponent;
+        FOR_BOTH_MODES(&s)
+        assert_near(mean_pixel(&s.picture)[0], cases[i].fading * cosine, 1e-5);
+    }
+    end_scenery(&s);
+}
+
+/* Spots and points of many colours, on the +Z side and above y = 0. */
+static void scatter_lamps(scenery *s, uint32_t count, float intensity)
+{
+    uint64_t seed = 2;
+    for (uint32_t i = 0; i < count; i++) {
+        float *place =
+            add_light(s, i % 3 ? IBL_LIGHT_POINT : IBL_LIGHT_SPOT, intensity)->rest.translation;
+        ibl_scene_light *light = s->builder.scene->lights[i];
+        for (int c = 0; c < 3; c++) {
+            place[c] = 4 * random_unit(&seed) + (const float[]){-2, 0, 2}[c];
+            light->color[c] = random_unit(&seed);
+            light->specular_color[c] = 1 - light->color[c];
+        }
+        light->outer_cone = 0.8f;
+    }
+}
+
+/* Previews take a vector of lamps at a time, and paths take lamps one by one. */
+static void every_instruction_set_sums_lamps_as_paths_do(void **state)
+{
+    fixture *f = *state;
+    scenery s;
+    begin_scenery(&s, f->context);
+    ibl_material *material = add_matte(&s, 0.2f, 0.1f, 0.3f);
+    material->specular = material->clearcoat = 1;
+    material->metallic = material->roughness = material->clearcoat_roughness = 0.5f;
+    material->sheen_roughness = 0.8f;
+    material->specular_power = 8;
+    store3(material->sheen_color, (float4){0.9f, 0.5f, 0, 0});
+    add_square(&s, material);
+    scatter_lamps(&s, 61, 0.3f);
+    finish_scenery(&s);
+    for (int is_phong = 0; is_phong < 2; is_phong++) {
+        material->shading = is_phong ? IBL_SHADING_BLINN_PHONG : IBL_SHADING_PBR;
+        s.options.samples = is_phong ? 4 : 64;
+        draw(&s, true);
+        const float4 expected = mean_pixel(&s.picture);
+        s.options.samples = 4;
+        for (int simd = IBL_SIMD_BASELINE; simd <= (int)f->context->options.simd; simd++) {
+            const ibl_context_options options = {.allocator = f->allocator, .simd = simd};
+            assert_int_equal(ibl_context_create(&options, &s.context), IBL_OK);
+            draw(&s, false);
+            assert_color(mean_pixel(&s.picture) / expected, 1, 1, 1, 0.005f);
+            ibl_context_destroy(s.context);
+            s.context = f->context;
+        }
+    }
+    end_scenery(&s);
+}
+
+/* A preview's rays are too few for them all. The ball is black, so no light bounces. */
+static void the_ground_takes_the_shadows_of_many_lamps(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *black = add_matte(&s, 0, 0, 0);
+    add_ball(&s, black);
+    scatter_lamps(&s, 400, 1);
+    finish_scenery(&s);
+    s.options.ground = true;
+    s.options.framing = (ibl_framing){
+        .eye = (const float[]){3, 0, 0}, .target = (const float[]){0.8f, -1, -0.7f}, .fov = 0.5f};
+    s.options.samples = 64;
+    draw(&s, true);
+    const float4 expected = mean_pixel(&s.picture);
+    s.options.samples = 0;
+    draw(&s, false);
+    assert_color(mean_pixel(&s.picture) / expected, 1, 1, 1, 0.015f);
+    black->alpha_mode = IBL_ALPHA_MASK;
+    black->base_color[3] = 0;
+    draw(&s, false);
+    assert_true(mean_pixel(&s.picture)[0] > 1.3f * expected[0]);
+    end_scenery(&s);
+}
+
+static void blinn_phong_paths_take_the_shadows_of_many_lamps(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *white = add_matte(&s, 1, 1, 1);
+    white->shading = IBL_SHADING_BLINN_PHONG;
+    store3(white->specular_color, splat4(0));
+    add_square(&s, white);
+    add_square(&s, add_matte(&s, 0, 0, 0))->rest.translation[2] = 6; /* behind the camera */
+    for (int i = 0; i < 100; i++) /* 40 of them before that, each giving 0.01 */
+        add_light(&s, IBL_LIGHT_POINT, i < 40 ? 0.04f : 0.64f)->rest.translation[2] =
+            i < 40 ? 2 : 8;
+    finish_scenery(&s);
+    s.options.framing.zoom = 1000;
+    s.options.samples = 4;
+    draw(&s, true);
+    assert_near(mean_pixel(&s.picture)[0], pow((0.4 + 0.055) / 1.055, 2.4), 0.002);
+    end_scenery(&s);
+}
+
 /* A ball of radius r at distance d gives a facing surface r^2 / d^2 of its radiance. */
 static void an_emitter_of_many_triangles_lights_evenly(void **state)
 {
@@ -317,6 +442,10 @@ int main(void)
         FIXTURE_TEST(paths_gather_a_small_sun),
         FIXTURE_TEST(punctual_lights_have_their_units),
         FIXTURE_TEST(many_lamps_add_up),
+        FIXTURE_TEST(babylons_lamps_fade_in_their_own_ways),
+        FIXTURE_TEST(every_instruction_set_sums_lamps_as_paths_do),
+        FIXTURE_TEST(the_ground_takes_the_shadows_of_many_lamps),
+        FIXTURE_TEST(blinn_phong_paths_take_the_shadows_of_many_lamps),
         FIXTURE_TEST(an_emitter_of_many_triangles_lights_evenly),
         FIXTURE_TEST(denoising_keeps_energy_and_maps),
         FIXTURE_TEST(a_hemispheric_light_blends_sky_and_ground),
