@@ -10,7 +10,8 @@
 ibl_status ibl_encode_rgbd_faces(ibl_context *context, const ibl_texture *cube, ibl_frame frame,
                                  bool webp, ibl_buffer images[6 * IBL_MAX_LEVELS]);
 
-/* Our own key, which Babylon ignores: the axes of a frame that is not Babylon's. */
+/* Our own key, which Babylon ignores: the axes of a frame that is not Babylon's. A glTF light has
+ * it in its extras. */
 #define IBL_ENV_FRAME_KEY "iblkit.frame"
 
 /* The keys of the polynomial, in the order of ibl_polynomial. */

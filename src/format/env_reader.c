@@ -23,15 +23,6 @@ static bool read_polynomial(const json_t *irradiance, ibl_sh *sh)
     return true;
 }
 
-static ibl_status read_frame(ibl_context *context, const json_t *axes, ibl_frame *frame)
-{
-    for (size_t i = 0; axes && i < 3; i++)
-        frame->axes[i] = (int8_t)fmax(-4, fmin(json_number_value(json_array_get(axes, i)), 4));
-    if (!ibl_frame_is_valid(*frame))
-        return ibl_fail(context, IBL_ERROR_MALFORMED, "the key " IBL_ENV_FRAME_KEY " is damaged");
-    return IBL_OK;
-}
-
 static ibl_status read_manifest(ibl_context *context, const json_t *root, ibl_span body,
                                 ibl_image *image)
 {
@@ -56,7 +47,7 @@ static ibl_status read_manifest(ibl_context *context, const json_t *root, ibl_sp
     const double scale = json_number_value(json_object_get(specular, "lodGenerationScale"));
     ibl_describe_rgbd_faces(image, scale > 0 ? scale : USUAL_LEVEL_SCALE);
     facts->has_sh = read_polynomial(json_object_get(root, "irradiance"), &facts->sh);
-    return read_frame(context, json_object_get(root, IBL_ENV_FRAME_KEY), &image->facts.frame);
+    return ibl_read_frame_key(context, root, &image->facts.frame);
 }
 
 ibl_status ibl_read_env(ibl_context *context, ibl_image *image)

@@ -71,7 +71,7 @@ static ibl_status read_light(ibl_context *context, const json_t *root, ibl_span 
         IBL_TRY(find_face(context, root, light, body, i, image));
     ibl_describe_rgbd_faces(image, (levels - 1) / log2(IBL_MAX(size, 2)));
     image->facts.has_sh = read_coefficients(light, &image->facts.sh);
-    return IBL_OK;
+    return ibl_read_frame_key(context, json_object_get(light, "extras"), &image->facts.frame);
 }
 
 static ibl_span read_chunk(ibl_reader *reader)

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "format/container.h"
+#include "format/env.h"
 #include "format/picture.h"
 
 #include <math.h>
@@ -34,6 +35,16 @@ uint64_t ibl_count_of(const json_t *value)
     const double number = json_is_number(value) ? json_number_value(value) : -1;
     return number >= 0 && number < 0x1p53 && number == floor(number) ? (uint64_t)number
                                                                      : UINT64_MAX;
+}
+
+ibl_status ibl_read_frame_key(ibl_context *context, const json_t *object, ibl_frame *frame)
+{
+    const json_t *axes = json_object_get(object, IBL_ENV_FRAME_KEY);
+    for (size_t i = 0; axes && i < 3; i++)
+        frame->axes[i] = (int8_t)fmax(-4, fmin(json_number_value(json_array_get(axes, i)), 4));
+    if (!ibl_frame_is_valid(*frame))
+        return ibl_fail(context, IBL_ERROR_MALFORMED, "the key " IBL_ENV_FRAME_KEY " is damaged");
+    return IBL_OK;
 }
 
 ibl_status ibl_place_rgbd_face(ibl_context *context, ibl_image *image, uint32_t index,

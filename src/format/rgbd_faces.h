@@ -22,4 +22,7 @@ ibl_status ibl_place_rgbd_face(ibl_context *context, ibl_image *image, uint32_t 
 /* Shaders read level `level_scale` * log2(size * roughness^2). */
 void ibl_describe_rgbd_faces(ibl_image *image, double level_scale);
 
+/* Leaves `frame` as it is unless `object`, which may be NULL, has IBL_ENV_FRAME_KEY. */
+ibl_status ibl_read_frame_key(ibl_context *context, const json_t *object, ibl_frame *frame);
+
 #endif

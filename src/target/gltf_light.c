@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "format/env.h"
 #include "format/gltf_harmonics.h"
+#include "format/image.h"
 #include "target/json_writer.h"
 
 #define EXTENSION "EXT_lights_image_based"
@@ -28,6 +29,10 @@ static void put_light(ibl_json_writer *json, const ibl_planned_file *file, const
     for (unsigned i = 0; i < 6 * file->level_count; i += 6)
         ibl_json_put(json, NULL, "[%u, %u, %u, %u, %u, %u]", i, i + 1, i + 2, i + 3, i + 4, i + 5);
     ibl_json_close(json, ']');
+    const int8_t *axes = file->frame.axes;
+    if (memcmp(axes, IBL_FRAME_BABYLON.axes, sizeof file->frame.axes) != 0)
+        ibl_json_put(json, "extras", "{\"" IBL_ENV_FRAME_KEY "\": [%d, %d, %d]}", axes[0], axes[1],
+                     axes[2]);
     ibl_json_close(json, '}');
 }
 

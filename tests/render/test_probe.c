@@ -1,5 +1,6 @@
 #include "scenery.h"
 #include "support/seeds.h"
+#include "support/textures.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -165,6 +166,27 @@ static void blending_skips_buried_probes_and_other_rooms(void **state)
     assert_int_equal(ibl_blend_probes(&(ibl_probe_set){probes + 2, 1}, point).count, 0);
 }
 
+/* A probe's frames are not those of a bake, so each file must say which it is in. */
+static void a_probes_files_read_back_in_the_scenes_frame(void **state)
+{
+    fixture *f = *state;
+    scenery s;
+    begin_scenery(&s, f->context);
+    finish_scenery(&s);
+    paint_sky(&s, direction_sky);
+    const ibl_probe_job job = {(const float[]){0, 0, 0}, 1,
+                               .bake = {.targets = IBL_TARGET_GLTF_EXT | IBL_TARGET_BABYLON |
+                                                   IBL_TARGET_FILAMENT | IBL_TARGET_BEVY,
+                                        .size = SIZE}};
+    assert_ok(f->context,
+              ibl_bake_probes(f->context, s.scene, s.environment, &job, f->folder, NULL));
+    const char *names[] = {"probe_0000/gltf_ext.glb", "probe_0000/babylon.env",
+                           "probe_0000/filament_ibl.ktx", "probe_0000/bevy_specular.ktx2"};
+    for (size_t i = 0; i < IBL_COUNT(names); i++)
+        assert_file_shows_directions(f->context, scratch_path(f, names[i]).text);
+    end_scenery(&s);
+}
+
 typedef struct job_test {
     scenery room;
     ibl_probe_job job;
@@ -246,6 +268,7 @@ int main(void)
         FIXTURE_TEST(light_bounces_to_its_limit),
         FIXTURE_TEST(blending_is_exact_at_probes_and_smooth_between),
         FIXTURE_TEST(blending_skips_buried_probes_and_other_rooms),
+        FIXTURE_TEST(a_probes_files_read_back_in_the_scenes_frame),
         FIXTURE_TEST(a_manifest_reads_back_or_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
