@@ -6,7 +6,8 @@
 #define BINDINGS 5
 #define HARMONICS_BINDING 2
 
-static const VkFormat formats[2] = {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_D32_SFLOAT};
+/* No other depth format can be drawn to on every device. */
+static const VkFormat formats[2] = {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_D16_UNORM};
 
 static attachment create_attachment(const headless *gpu, uint32_t side, bool is_depth)
 {

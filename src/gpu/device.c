@@ -77,19 +77,25 @@ VkResult ibl_gpu_null_on_failure(VkResult result, void *handle)
     return result;
 }
 
+/* Fills a structure that extends VkPhysicalDeviceProperties2. */
+static void get_more_properties(const ibl_vulkan_options *options, void *more)
+{
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = more};
+    IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2)
+    (options->physical_device, &properties);
+}
+
 bool ibl_gpu_is_capable(const ibl_vulkan_options *options, VkPhysicalDeviceProperties *properties)
 {
-    const PFN_vkGetPhysicalDeviceProperties2 get_more =
-        IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2);
     IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties)
     (options->physical_device, properties);
-    if (properties->apiVersion < VK_API_VERSION_1_1 || !get_more)
+    if (properties->apiVersion < VK_API_VERSION_1_1 ||
+        !IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2))
         return false;
     VkPhysicalDeviceSubgroupProperties subgroups = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    get_more(options->physical_device,
-             &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                            .pNext = &subgroups});
+    get_more_properties(options, &subgroups);
     return subgroups.subgroupSize >= 4 && subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
            subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
 }
@@ -99,6 +105,14 @@ VkDescriptorType ibl_gpu_descriptor_type(uint32_t binding)
     return binding == IBL_GPU_BINDING_SOURCE  ? VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE
            : binding == IBL_GPU_BINDING_IMAGE ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
                                               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+static VkDeviceSize largest_allocation(const ibl_vulkan_options *options)
+{
+    VkPhysicalDeviceMaintenance3Properties more = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+    get_more_properties(options, &more);
+    return more.maxMemoryAllocationSize;
 }
 
 static VkResult create_layouts(ibl_vulkan *vulkan)
@@ -145,6 +159,7 @@ ibl_status ibl_vulkan_create(ibl_context *context, const ibl_vulkan_options *opt
     created->device = options->device;
     created->pipeline_cache = options->pipeline_cache;
     created->limits = properties.limits;
+    created->largest_allocation = largest_allocation(options);
     IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceMemoryProperties)
     (options->physical_device, &created->memory);
     load_functions(options, &created->vk);

@@ -31,6 +31,7 @@ struct ibl_vulkan {
     struct VolkDeviceTable vk;
     VkPhysicalDeviceLimits limits;
     VkPhysicalDeviceMemoryProperties memory;
+    VkDeviceSize largest_allocation;
     VkPipelineCache pipeline_cache;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;

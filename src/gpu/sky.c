@@ -6,6 +6,8 @@
 
 #define NO_CEILING 1e24f
 
+_Static_assert(sizeof(ibl_gpu_sky) <= 65536, "vkCmdUpdateBuffer takes no more");
+
 typedef struct collector {
     ibl_gpu_sky *sky;
     uint32_t width;

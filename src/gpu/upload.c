@@ -1,3 +1,4 @@
+#include "format/encode.h"
 #include "gpu/queue.h"
 #include "gpu/resources.h"
 #include "iblkit/encode.h"
@@ -12,9 +13,7 @@ typedef struct upload {
 
 static ibl_status check_levels(ibl_context *context, const ibl_texture *source)
 {
-    if (source->level_count == 0 || source->level_count > IBL_MAX_LEVELS)
-        return ibl_fail(context, IBL_ERROR_ARGUMENT, "the texture to upload has %u levels",
-                        source->level_count);
+    IBL_TRY(ibl_check_texture(context, source));
     const uint32_t width = source->levels[0].width, height = source->levels[0].height;
     for (uint32_t l = 0; l < source->level_count; l++)
         if ((width | height) >> l == 0 || source->levels[l].width != IBL_MAX(width >> l, 1) ||

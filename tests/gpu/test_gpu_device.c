@@ -58,6 +58,8 @@ static void a_job_can_be_cancelled_or_too_large(void **state)
     assert_int_equal(copy_cube(context, 4), IBL_CANCELLED);
     context->gpu->vulkan->limits.maxImageDimensionCube = 8;
     assert_refused(context, copy_cube(context, 9), IBL_ERROR_LIMIT, "limit of 8 on a side");
+    context->gpu->vulkan->largest_allocation = 64;
+    assert_refused(context, copy_cube(context, 4), IBL_ERROR_LIMIT, "over the GPU's limit");
     ibl_context_destroy(context);
 }
 

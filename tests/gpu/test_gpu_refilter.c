@@ -225,7 +225,12 @@ static void wrong_calls_are_refused(void **state)
     assert_refused(context, ibl_vulkan_create(context, &(ibl_vulkan_options){0}, &vulkan),
                    IBL_ERROR_ARGUMENT, "an instance");
     assert_refused(context, upload_and_create(context, &(ibl_texture){0}), IBL_ERROR_ARGUMENT,
-                   "0 levels");
+                   "1 to");
+    float texels[6 * 2][4] = {0};
+    ibl_texture oblong = {IBL_LAYOUT_CUBE, IBL_ENCODING_RGBA32F, 6, 1,
+                          .levels = {{2, 1, 0, texels, sizeof texels}}};
+    assert_refused(context, upload_and_create(context, &oblong), IBL_ERROR_ARGUMENT,
+                   "width and height");
     probe p = create_probe(context, UNIFORM, (ibl_vulkan_refilter_options){0});
     ibl_vulkan_refilter *refilter = NULL;
     ibl_vulkan_refilter_options options = {0};

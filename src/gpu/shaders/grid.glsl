@@ -26,6 +26,14 @@ vec2 half_turns(float x)
     return (int(quarter) & 2) != 0 ? -v : v;
 }
 
+/* The inverse of that. Vulkan's atan may be off by 0.001, which one Newton step removes. */
+float half_turns_to(vec2 v)
+{
+    float rough = atan(v.y, v.x) / PI;
+    vec2 along = half_turns(rough);
+    return rough + (along.x * v.y - along.y * v.x) / (PI * dot(along, v));
+}
+
 /* From a face's own frame to the grid's. */
 mat3 face_frame(uint shape, uint face)
 {

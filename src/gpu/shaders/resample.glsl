@@ -126,9 +126,9 @@ vec4 light_from_panorama(vec3 corners[4])
     [[unroll]] for (int i = 0; i < 4; i++) {
         vec3 d = corners[i];
         is_pole[i] = length(d.xz) < 1e-6;
-        float turns = is_pole[i] ? around : atan(d.z, d.x) / (2 * PI);
+        float turns = is_pole[i] ? around : 0.5 * half_turns_to(d.xz);
         points[i] = cell_count() * vec2(turns + 0.5 + round(around - turns),
-                                        atan(length(d.xz), middle.y < 0 ? -d.y : d.y) / PI);
+                                        half_turns_to(vec2(middle.y < 0 ? -d.y : d.y, length(d.xz))));
     }
     /* An edge runs to a pole along a meridian. The top of the chart adds nothing under it. */
     [[unroll]] for (int i = 0; i < 4; i++) {

@@ -58,7 +58,9 @@ void keep(node n, uint depth, uvec3 place, uvec2 slot)
 
 void main()
 {
-    uvec2 nodes = uvec2(ceil(grid_size(job.source.grid) / node_side(job.depth)));
+    /* It must match the host's count, and Vulkan does not promise an exact division. */
+    ivec2 stops = ivec2(int(job.depth) - int(job.source.pixel_depth));
+    uvec2 nodes = uvec2(ceil(ldexp(grid_size(job.source.grid), stops)));
     uvec3 block = unflatten(group_index(), divide_up(nodes, SIDE));
     uint lane = gl_LocalInvocationIndex;
     uvec2 local = uvec2(lane % SIDE, lane / SIDE);
