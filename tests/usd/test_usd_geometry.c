@@ -192,6 +192,20 @@ static void shares_the_geometry_of_nested_point_instancers(void **state)
     ibl_scene_destroy(f->context, scene);
 }
 
+static void turns_point_instances_by_orientations_in_floats(void **state)
+{
+    const fixture *f = *state;
+    ibl_scene *scene = open_stage(
+        f, METRES "def PointInstancer 'i' {\n rel prototypes = </i/m>\n int[] protoIndices = [0]\n"
+                  " point3f[] positions = [(0,0,0)]\n"
+                  " quatf[] orientationsf.timeSamples = {0: [(1,0,0,0)], 10: [(0,0,0,1)]}\n"
+                  " def Mesh 'm' {\n" SQUARE "}\n}\n");
+    assert_int_equal(scene->animation_count, 1);
+    pose_at(f, scene, 1);
+    assert_bounds(scene, -1, -1, 0, 0, 0, 0);
+    ibl_scene_destroy(f->context, scene);
+}
+
 static void follows_time_samples(void **state)
 {
     const fixture *f = *state;
@@ -281,6 +295,7 @@ int main(void)
         FIXTURE_TEST(shares_the_geometry_of_native_instances),
         FIXTURE_TEST(shares_the_geometry_of_nested_point_instancers),
         FIXTURE_TEST(follows_time_samples),
+        FIXTURE_TEST(turns_point_instances_by_orientations_in_floats),
         FIXTURE_TEST(follows_moving_points_and_instances),
         FIXTURE_TEST(skins_and_blends),
     };

@@ -180,8 +180,10 @@ class Walker
     {
         constexpr size_t mostKeys = size_t(1) << 21, mostMoving = 100000;
         TimeCodes times;
+        // By name, since older releases lack this one.
+        const UsdAttribute precise = instancer.GetPrim().GetAttribute(TfToken("orientationsf"));
         UsdAttribute::GetUnionedTimeSamples({instancer.GetPositionsAttr(),
-                                             instancer.GetOrientationsAttr(),
+                                             instancer.GetOrientationsAttr(), precise,
                                              instancer.GetScalesAttr()},
                                             &times);
         if (times.size() < 2 || count == 0)
