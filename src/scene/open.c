@@ -16,17 +16,34 @@ static const ibl_scene_format *const formats[] = {
     &ibl_dot_splat_format,                  /* has no signature, so it comes last */
 };
 
+static size_t skip_blanks(const uint8_t *head, size_t i)
+{
+    while (i < IBL_SCENE_HEAD_SIZE && head[i] && strchr(" \t\r\n", head[i]))
+        i++;
+    return i;
+}
+
+static size_t find_first_letter(const uint8_t *head)
+{
+    return skip_blanks(head, memcmp(head, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+}
+
 static bool starts_like_json(const ibl_scene_builder *builder)
 {
     const uint8_t *head = builder->head;
-    size_t i = memcmp(head, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    for (bool opened = false; i < IBL_SCENE_HEAD_SIZE; i++) {
-        if (head[i] == '{' && !opened)
-            opened = true;
-        else if (!head[i] || !strchr(" \t\r\n", head[i]))
-            return opened && (head[i] == '"' || head[i] == '}' || i == builder->input->size);
-    }
-    return true;
+    size_t i = find_first_letter(head);
+    if (i < IBL_SCENE_HEAD_SIZE && head[i++] != '{')
+        return false;
+    i = skip_blanks(head, i);
+    return i == IBL_SCENE_HEAD_SIZE || head[i] == '"' || head[i] == '}' ||
+           i == builder->input->size;
+}
+
+/* With a comment, a Markdown fence or JavaScript's keys. */
+static bool starts_like_broken_json(const uint8_t *head)
+{
+    const size_t i = find_first_letter(head);
+    return i < IBL_SCENE_HEAD_SIZE && head[i] && strchr("{/`", head[i]);
 }
 
 /* By its byte-order mark, or else by the zeros among the first letters of a JSON object. */
@@ -55,6 +72,7 @@ static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *docu
     if (!is_dot_splat && starts_like_json(builder))
         IBL_TRY(ibl_json_parse(context, builder->input, document, &builder->json));
     const ibl_scene_format *format = is_dot_splat ? &ibl_dot_splat_format : find_format(builder);
+    IBL_TRY(document->status);
     if (format) {
         builder->scene->metadata.format = format->name;
         IBL_TRY(format->load(builder));
@@ -62,6 +80,8 @@ static ibl_status run_loader(ibl_scene_builder *builder, ibl_json_document *docu
     }
     if (is_utf16(builder->head))
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
+    if (!document->parser && starts_like_broken_json(builder->head)) /* for its line and cause */
+        IBL_TRY(ibl_json_parse(context, builder->input, document, &builder->json));
     if (builder->is_folder)
         return ibl_fail(context, IBL_ERROR_IO, "is a folder, not a scene");
     return ibl_fail(context, IBL_ERROR_MALFORMED, "%s",

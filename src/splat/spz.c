@@ -187,6 +187,10 @@ static ibl_status inflate_gzip(spz_file *file, ibl_span stored)
     const enum libdeflate_result result = libdeflate_gzip_decompress(
         decompressor, stored.data, stored.size, file->inflated, end + spare, &size);
     libdeflate_free_decompressor(decompressor);
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE && spare)
+        return ibl_fail(
+            file->context, IBL_ERROR_LIMIT,
+            "the extension records are over the limit of 1 MiB, or the file is damaged");
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
         return ibl_fail(file->context, IBL_ERROR_MALFORMED,
                         "the data inflates past the %u splats that the header counts: the file is "

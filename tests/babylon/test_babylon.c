@@ -313,6 +313,22 @@ static void textures_that_cannot_be_used_are_named(void **state)
     }
 }
 
+/* Joining each curve's keys with all the others' takes their product. */
+static void a_small_file_may_not_copy_without_end(void **state)
+{
+    const fixture *f = *state;
+    const test_path path = scratch_path(f, "keys.babylon");
+    FILE *file = fopen(path.text, "w");
+    require(file, "cannot write");
+    for (int i = 0; i < 10000; i++)
+        (void)fprintf(file, "%s{\"property\":\"position.x\",\"keys\":[{\"frame\":%d}]}",
+                      i ? "," : "{\"transformNodes\":[{\"animations\":[", i);
+    assert_true(fputs("]}]}", file) >= 0 && fclose(file) == 0);
+    ibl_scene *scene;
+    assert_refused(f->context, ibl_scene_open(f->context, path.text, NULL, &scene), IBL_ERROR_LIMIT,
+                   "too many numbers for a file of this size");
+}
+
 static void a_long_chain_of_parents_loads(void **state)
 {
     const fixture *f = *state;
@@ -400,6 +416,7 @@ int main(void)
         FIXTURE_TEST(text_from_windows_loads_like_clean_text),
         FIXTURE_TEST(an_embedded_texture_is_stored_once),
         FIXTURE_TEST(textures_that_cannot_be_used_are_named),
+        FIXTURE_TEST(a_small_file_may_not_copy_without_end),
         FIXTURE_TEST(a_long_chain_of_parents_loads),
         FIXTURE_TEST(every_truncation_is_refused),
         FIXTURE_TEST(any_allocation_may_fail),

@@ -182,6 +182,8 @@ static void a_small_file_cannot_ask_for_much_memory_or_time(void **state)
 
     for (int i = 0; i < 1024; i++)
         json_object_setn_new(file->root, (char[]){'A' + i / 32, 'A' + i % 32}, 2, json_null());
+    pack_text(file, NULL); /* whose format is told by those members */
+    assert_refused(file->context, load_packed(file), IBL_ERROR_LIMIT, "more than 1024 members");
     check_limit(file, "has more than 1024 members");
 
     json_t *nested = json_array();

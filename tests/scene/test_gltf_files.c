@@ -161,6 +161,10 @@ static void text_as_windows_saves_it_loads_or_names_the_cause(void **state)
                    "invalid JSON at line 4");
     assert_refused(context, load_respelled(file, "", "caf", "maps\\caf"), IBL_ERROR_MALFORMED,
                    "line 8, column 18: invalid escape");
+    assert_refused(context, load_respelled(file, "\n// exported\n", "\n", "\n"),
+                   IBL_ERROR_MALFORMED, "invalid JSON at line 2");
+    assert_refused(context, load_respelled(file, "", "\"", "'"), IBL_ERROR_MALFORMED,
+                   "invalid JSON at line 2");
     ibl_scene *scene = NULL;
     const char *const wide[] = {"\xFF\xFE{\0}\0", "\xFE\xFF\0\n\0{", "{\0}\0\n\0", "\0{\0}\0\n"};
     for (int i = 0; i < 4; i++)
