@@ -66,22 +66,19 @@ static loss measure_loss(ibl_context *context, const ibl_texture *source)
     return found;
 }
 
+static void check_smooth_light(const fixture *f)
+{
+    ibl_context *context = f->context;
+    ibl_texture source = direction_texture(context, IBL_LAYOUT_CUBE, 64, 1);
+    const loss found = measure_loss(context, &source);
+    assert_near(found.mean, 0, 0.008);
+    assert_near(found.energy, 0, 0.001);
+    ibl_texture_free(context, &source);
+}
+
 static void smooth_light_loses_little_with_any_instruction_set(void **state)
 {
-    const fixture *f = *state;
-    for (ibl_simd simd = IBL_SIMD_BASELINE; simd <= IBL_SIMD_AVX512; simd++) {
-        ibl_context *context;
-        assert_int_equal(
-            ibl_context_create(&(ibl_context_options){.simd = simd, .allocator = f->allocator},
-                               &context),
-            IBL_OK);
-        ibl_texture source = direction_texture(context, IBL_LAYOUT_CUBE, 64, 1);
-        const loss found = measure_loss(context, &source);
-        assert_near(found.mean, 0, 0.008);
-        assert_near(found.energy, 0, 0.001);
-        ibl_texture_free(context, &source);
-        ibl_context_destroy(context);
-    }
+    with_each_instruction_set(*state, check_smooth_light);
 }
 
 static void a_flat_colour_is_kept_to_a_half(void **state)

@@ -23,31 +23,28 @@ static ibl_texture round_trip(ibl_context *context, const ibl_texture *source,
     return decoded;
 }
 
+static void check_small_floats(const fixture *f)
+{
+    ibl_context *context = f->context;
+    ibl_texture source = random_texture(context, IBL_LAYOUT_FLAT, 301, 25, 1);
+    for (size_t i = 0; i < 4 * level_texel_count(&source.levels[0]); i++)
+        level_texel(&source.levels[0], 0)[i] *= exp2f((float)(i / 4 % 21) - 9);
+    for (size_t e = 0; e < IBL_COUNT(small_floats); e++) {
+        ibl_texture encoded = encoded_as(context, &source, small_floats[e]);
+        ibl_texture theirs = decode_with_mesa(context, &encoded, false);
+        ibl_texture ours = round_trip(context, &source, small_floats[e]);
+        assert_near(worst_difference(&theirs, &source), 0, encoding_precision(small_floats[e]));
+        assert_near(worst_difference(&ours, &theirs), 0, 0);
+        ibl_texture_free(context, &encoded);
+        ibl_texture_free(context, &theirs);
+        ibl_texture_free(context, &ours);
+    }
+    ibl_texture_free(context, &source);
+}
+
 static void mesa_reads_small_floats_as_we_do(void **state)
 {
-    const fixture *f = *state;
-    for (ibl_simd simd = IBL_SIMD_BASELINE; simd <= IBL_SIMD_AVX512; simd++) {
-        ibl_context *context;
-        assert_int_equal(
-            ibl_context_create(&(ibl_context_options){.simd = simd, .allocator = f->allocator},
-                               &context),
-            IBL_OK);
-        ibl_texture source = random_texture(context, IBL_LAYOUT_FLAT, 301, 25, 1);
-        for (size_t i = 0; i < 4 * level_texel_count(&source.levels[0]); i++)
-            level_texel(&source.levels[0], 0)[i] *= exp2f((float)(i / 4 % 21) - 9);
-        for (size_t e = 0; e < IBL_COUNT(small_floats); e++) {
-            ibl_texture encoded = encoded_as(context, &source, small_floats[e]);
-            ibl_texture theirs = decode_with_mesa(context, &encoded, false);
-            ibl_texture ours = round_trip(context, &source, small_floats[e]);
-            assert_near(worst_difference(&theirs, &source), 0, encoding_precision(small_floats[e]));
-            assert_near(worst_difference(&ours, &theirs), 0, 0);
-            ibl_texture_free(context, &encoded);
-            ibl_texture_free(context, &theirs);
-            ibl_texture_free(context, &ours);
-        }
-        ibl_texture_free(context, &source);
-        ibl_context_destroy(context);
-    }
+    with_each_instruction_set(*state, check_small_floats);
 }
 
 static void every_finite_half_survives(void **state)

@@ -147,6 +147,16 @@ void sweep_allocation_failures(fixture *f, ibl_status (*attempt)(ibl_context *co
     }
 }
 
+void with_each_instruction_set(fixture *f, void (*check)(const fixture *f))
+{
+    for (ibl_simd simd = IBL_SIMD_BASELINE; simd <= IBL_SIMD_AVX512; simd++) {
+        const ibl_context_options options = {.simd = simd, .allocator = f->allocator};
+        ibl_context_destroy(f->context);
+        assert_int_equal(ibl_context_create(&options, &f->context), IBL_OK);
+        check(f);
+    }
+}
+
 float random_unit(uint64_t *state)
 {
     *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;

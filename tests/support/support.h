@@ -67,6 +67,9 @@ uint8_t *read_file(const char *path, size_t *size);
 void sweep_allocation_failures(fixture *f, ibl_status (*attempt)(ibl_context *context, void *data),
                                void *data);
 
+/* Runs `check` on the fixture, with a context for each instruction set in turn. */
+void with_each_instruction_set(fixture *f, void (*check)(const fixture *f));
+
 /* Uniform in [0, 1), from a state that the test seeds. */
 float random_unit(uint64_t *state);
 
