@@ -24,7 +24,7 @@ static ibl_status bake_without_sun(const cli_call *call, const ibl_environment *
     return status;
 }
 
-static cli_exit bake_one(const cli_call *call, const bake_job *job)
+static ibl_status bake_one(const cli_call *call, const bake_job *job)
 {
     const settings *given = job->settings;
     ibl_environment *environment = NULL;
@@ -38,7 +38,7 @@ static cli_exit bake_one(const cli_call *call, const bake_job *job)
     ibl_environment_destroy(call->context, environment);
     if (status == IBL_OK)
         cli_report_replaced(call, job->input, &summary);
-    return cli_report(call, status);
+    return status;
 }
 
 static cli_exit run(const cli_call *call, void *parsed)
@@ -46,7 +46,8 @@ static cli_exit run(const cli_call *call, void *parsed)
     const settings *given = parsed;
     if (is_batch(call))
         return bake_batch(call, given->output, bake_one, given);
-    return bake_one(call, &(bake_job){call->operands[0], given->output, cli_inputs(call), given});
+    const bake_job job = {call->operands[0], given->output, cli_inputs(call), given};
+    return cli_report(call, bake_one(call, &job));
 }
 
 static const cli_option options[] = {

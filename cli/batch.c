@@ -3,12 +3,12 @@
 #include "input_list.h"
 #include "progress.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Whole files share out better than the steps of one bake, but each holds its own memory. */
 #define MAX_LANES 16
@@ -23,6 +23,7 @@ typedef struct batch {
     char **folders;
     ibl_context_options lane_options;
     atomic_size_t next, finished, baked;
+    atomic_bool lost_gpu;
 } batch;
 
 bool is_batch(const cli_call *call)
@@ -47,38 +48,59 @@ static char *folder_for(const char *output, const char *input, size_t number)
     return cli_format("%s/%.*s%s%s", output, length, start, length ? "" : "input", suffix);
 }
 
-/* Many file systems take no notice of case. */
-static bool is_taken(const batch *b, const char *folder)
+/* The entry of `folder` in the set of those taken, added as 0 if it is new. Many file systems take
+ * no notice of case. NULL after a lack of memory. */
+static json_t *entry_of(json_t *taken, const char *folder)
 {
-    for (size_t i = 0; i < b->inputs.count; i++)
-        if (b->folders[i] && strcasecmp(b->folders[i], folder) == 0)
-            return true;
-    return false;
+    char *key = folder ? strdup(folder) : NULL;
+    for (char *letter = key; letter && *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    if (key && !json_object_get(taken, key))
+        (void)json_object_set_new_nocheck(taken, key, json_integer(0));
+    json_t *entry = json_object_get(taken, key);
+    free(key);
+    return entry;
+}
+
+/* An entry counts the inputs that have tried its name. */
+static json_int_t count_use(json_t *entry)
+{
+    (void)json_integer_set(entry, json_integer_value(entry) + 1);
+    return json_integer_value(entry);
+}
+
+/* Gives the input its plain folder if that is free, or if `may_number`, the next free number. */
+static bool name_folder(batch *b, const char *output, json_t *taken, size_t i, bool may_number)
+{
+    char *folder = folder_for(output, b->inputs.paths[i], 1);
+    json_t *const plain = entry_of(taken, folder), *entry = plain;
+    while (may_number && json_integer_value(entry) > 0) {
+        free(folder);
+        folder = folder_for(output, b->inputs.paths[i], (size_t)count_use(plain));
+        entry = entry_of(taken, folder);
+    }
+    if (!entry || json_integer_value(entry) > 0) {
+        free(folder);
+        return entry != NULL;
+    }
+    (void)count_use(entry);
+    b->folders[i] = folder;
+    if (may_number)
+        cli_note(b->call, "%s shares its name, so it goes to %s", b->inputs.paths[i], folder);
+    return true;
 }
 
 /* Every input asks for its plain stem before any is numbered, so a number never displaces one. */
 static bool name_folders(batch *b, const char *output)
 {
     b->folders = calloc(b->inputs.count, sizeof *b->folders);
-    for (size_t named = 0, number = 1; b->folders && named < b->inputs.count; number++) {
-        for (size_t i = 0; i < b->inputs.count; i++) {
-            if (b->folders[i])
-                continue;
-            char *folder = folder_for(output, b->inputs.paths[i], number);
-            if (!folder)
-                return false;
-            if (is_taken(b, folder)) {
-                free(folder);
-                continue;
-            }
-            if (number > 1)
-                cli_note(b->call, "%s shares its name, so it goes to %s", b->inputs.paths[i],
-                         folder);
-            b->folders[i] = folder;
-            named++;
-        }
-    }
-    return b->folders != NULL;
+    json_t *taken = json_object();
+    bool has_memory = b->folders && taken;
+    for (int may_number = 0; may_number < 2; may_number++)
+        for (size_t i = 0; has_memory && i < b->inputs.count; i++)
+            has_memory = b->folders[i] || name_folder(b, output, taken, i, may_number);
+    json_decref(taken);
+    return has_memory;
 }
 
 static bool report_progress(void *user, const char *stage, float fraction)
@@ -101,9 +123,13 @@ static void *run_lane(void *argument)
     }
     const ibl_inputs inputs = {(const char *const *)b->inputs.paths, b->inputs.count};
     for (size_t i; !cli_interrupted() && (i = atomic_fetch_add(&b->next, 1)) < b->inputs.count;) {
-        if (b->bake(&call, &(bake_job){b->inputs.paths[i], b->folders[i], inputs, b->settings}) ==
-            CLI_OK)
-            atomic_fetch_add(&b->baked, 1);
+        const ibl_status status =
+            b->bake(&call, &(bake_job){b->inputs.paths[i], b->folders[i], inputs, b->settings});
+        if (status == IBL_ERROR_DEVICE) /* the rest would fail in the same words */
+            atomic_store(&b->next, b->inputs.count);
+        if (status != IBL_ERROR_DEVICE || !atomic_exchange(&b->lost_gpu, true))
+            (void)cli_report(&call, status);
+        atomic_fetch_add(&b->baked, status == IBL_OK);
         atomic_fetch_add(&b->finished, 1);
     }
     return call.context;

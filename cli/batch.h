@@ -13,10 +13,10 @@ typedef struct bake_job {
     const void *settings;
 } bake_job;
 
-/* Bakes one input, and prints its failure. */
-typedef cli_exit baker(const cli_call *call, const bake_job *job);
+typedef ibl_status baker(const cli_call *call, const bake_job *job);
 
-/* Bakes each input into a folder of its own under `output`. A failure stops no other input. */
+/* Bakes each input into a folder of its own under `output`. A failure stops no other input,
+ * unless it is the GPU's. */
 cli_exit bake_batch(const cli_call *call, const char *output, baker *bake, const void *settings);
 
 #endif

@@ -147,12 +147,10 @@ const cli_command compare_command = {
     .usage = "A B",
     .description =
         "Prints the mean, 99th-percentile and worst error of each level, and the ratio of its "
-        "energy "
-        "to the reference's. It says so if the two differ by a mirror or a quarter turn.\n"
+        "energy to the reference's. It says so if the two differ by a mirror or a quarter turn.\n"
         "With a source as one side, the other, from any tool, is measured against the exact "
-        "integral "
-        "of that source. Otherwise B is measured against A. --for, --lobe and --roughness describe "
-        "the measured side; --rotate, --exposure and --clamp edit the reference.",
+        "integral of that source. Otherwise B is measured against A. --for, --lobe and --roughness "
+        "describe the measured side; --rotate, --exposure and --clamp edit the reference.",
     .examples = {"studio.hdr baked/filament_ibl.ktx", "studio.hdr other.env --heat-map errors.png",
                  "studio.hdr diffuse.ktx2 --lobe lambert --json", "old.ktx2 new.ktx2"},
     .min_operands = 2,

@@ -57,8 +57,7 @@ const cli_command view_command = {
     .description =
         "Writes one page that works offline: lit spheres and the sky, each level unfolded, the "
         "harmonics beside the Lambert cube, the split-sum table, a pixel inspector, a histogram "
-        "and "
-        "the energy of each level.\n"
+        "and the energy of each level.\n"
         "A source is baked for the page. A baked file, or a bake's folder, is shown as it is.",
     .examples = {"studio.hdr -o studio.html", "studio.hdr -o studio.html --for babylon --size 512",
                  "environment.env -o page.html"},

@@ -54,6 +54,17 @@ static void six_faces_are_one_input_among_others(void **state)
     assert_string_equal(run_shell(f, "ls out").out, "day\nroom_px\n");
 }
 
+static void a_missing_gpu_is_reported_once(void **state)
+{
+    const fixture *f = *state;
+    write_sample(f, "day.hdr", 16, 1);
+    assert_succeeds(run_shell(f, "mkdir in && for i in $(seq 12); do cp day.hdr in/$i.hdr; done"));
+    assert_exits(run_shell(f, "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json "
+                              "$IBLKIT_COMMAND bake in -o out --device gpu --threads 2"),
+                 1, "no usable GPU");
+    assert_false(exists(f, "out"));
+}
+
 static void a_folder_without_images_is_refused(void **state)
 {
     const fixture *f = *state;
@@ -67,6 +78,7 @@ int main(void)
         FIXTURE_TEST(a_bad_file_is_reported_and_the_rest_are_baked),
         FIXTURE_TEST(inputs_with_one_stem_get_separate_folders),
         FIXTURE_TEST(six_faces_are_one_input_among_others),
+        FIXTURE_TEST(a_missing_gpu_is_reported_once),
         FIXTURE_TEST(a_folder_without_images_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
