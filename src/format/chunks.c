@@ -1,62 +1,105 @@
 #include "format/chunks.h"
 
 #include "base/parallel.h"
+#include "base/texture.h"
 #include "format/container.h"
+#include "pixel/encode.h"
 
+#include <pthread.h>
+
+/* Chunks join the file as soon as their turn comes, so no more of it is touched than they fill. */
 typedef struct compression {
+    ibl_context *context;
     const ibl_chunked_file *plan;
+    size_t count, encoded_size, worker_size;
+    uint8_t *workers;     /* each has encoded rows, scratch and output */
+    pthread_mutex_t lock; /* guards the rest */
     ibl_buffer *file;
-    uint8_t *scratch;
-    size_t *sizes; /* NULL on one thread, which writes each chunk straight after the last */
+    ibl_buffer *waiting; /* chunks that were done before their turn */
+    size_t turn;
 } compression;
 
-static uint8_t *slot(const compression *job, size_t index)
+static void append(compression *job, ibl_buffer bytes)
 {
-    return job->file->data + job->plan->front_size + index * job->plan->chunk_bound;
+    memcpy(job->file->data + job->file->size, bytes.data, bytes.size);
+    job->file->size += bytes.size;
+    job->turn++;
+}
+
+static ibl_status hand_in(compression *job, size_t index, ibl_buffer bytes)
+{
+    if (index != job->turn) {
+        uint8_t *copy = ibl_alloc(job->context, bytes.size, 1);
+        if (!copy)
+            return IBL_ERROR_MEMORY;
+        job->waiting[index] = (ibl_buffer){memcpy(copy, bytes.data, bytes.size), bytes.size};
+        return IBL_OK;
+    }
+    append(job, bytes);
+    while (++index < job->count && job->waiting[index].data) {
+        append(job, job->waiting[index]);
+        ibl_buffer_free(job->context, &job->waiting[index]);
+    }
+    return IBL_OK;
+}
+
+static const uint8_t *rows_of(const compression *job, const ibl_chunk *chunk, uint8_t *encoded)
+{
+    const ibl_texture *image = job->plan->image;
+    const uint32_t width = image->levels[0].width;
+    const void *rows = (const uint8_t *)image->levels[0].pixels +
+                       ibl_face_bytes(image->encoding, width, chunk->first_row);
+    if (job->encoded_size == 0)
+        return rows;
+    const ibl_walk walk = {rows, 4, 4 * (ptrdiff_t)width, width, chunk->row_count};
+    (void)IBL_DISPATCH(job->context, ibl_encode_rows)(&walk, 0, walk.height, job->plan->encoding,
+                                                      encoded);
+    return encoded;
 }
 
 static ibl_status compress_chunk(void *data, size_t index, uint32_t worker)
 {
-    const compression *job = data;
+    compression *job = data;
     const ibl_chunked_file *plan = job->plan;
+    uint8_t *own = job->workers + worker * job->worker_size;
     const uint32_t first_row = (uint32_t)index * plan->chunk_rows;
-    const ibl_chunk chunk = {
+    ibl_chunk chunk = {
         .index = (uint32_t)index,
         .first_row = first_row,
-        .row_count = IBL_MIN(plan->chunk_rows, plan->height - first_row),
-        .scratch = job->scratch + worker * plan->scratch_size,
-        .out = job->sizes ? slot(job, index) : job->file->data + job->file->size,
+        .row_count = IBL_MIN(plan->chunk_rows, plan->image->levels[0].height - first_row),
+        .scratch = own + job->encoded_size,
+        .out = own + job->encoded_size + plan->scratch_size,
     };
+    chunk.rows = rows_of(job, &chunk, own);
     const size_t size = (size_t)(plan->compress(plan->data, &chunk) - chunk.out);
-    if (job->sizes)
-        job->sizes[index] = size;
-    else
-        job->file->size += size;
-    return IBL_OK;
+    pthread_mutex_lock(&job->lock);
+    const ibl_status status = hand_in(job, index, (ibl_buffer){chunk.out, size});
+    pthread_mutex_unlock(&job->lock);
+    return status;
 }
 
 ibl_status ibl_compress_chunks(ibl_context *context, const ibl_chunked_file *plan, ibl_buffer *file)
 {
-    compression job = {.plan = plan, .file = file};
-    const ibl_loop loop = {.task = compress_chunk,
-                           .data = &job,
-                           .count = IBL_DIV_UP(plan->height, plan->chunk_rows),
-                           .stage = "compressing"};
-    const uint32_t workers = ibl_loop_workers(context, &loop);
+    const ibl_level *image = &plan->image->levels[0];
+    compression job = {context, plan, IBL_DIV_UP(image->height, plan->chunk_rows), .file = file};
+    const ibl_loop loop = {compress_chunk, &job, job.count, .stage = "compressing"};
     IBL_TRY(ibl_allocate_file(
-        context, plan->front_size + (uint64_t)loop.count * plan->chunk_bound + plan->back_size, 0,
+        context, plan->front_size + (uint64_t)job.count * plan->chunk_bound + plan->back_size, 0,
         file));
     file->size = plan->front_size;
-    job.scratch = ibl_alloc(context, workers, plan->scratch_size);
-    job.sizes = workers > 1 ? ibl_alloc(context, loop.count, sizeof *job.sizes) : NULL;
-    const ibl_status status = job.scratch && (job.sizes || workers == 1)
-                                  ? ibl_run_loop(context, &loop)
-                                  : IBL_ERROR_MEMORY;
-    for (size_t i = 0; status == IBL_OK && job.sizes && i < loop.count; i++) {
-        memmove(file->data + file->size, slot(&job, i), job.sizes[i]);
-        file->size += job.sizes[i];
-    }
-    ibl_free(context, job.scratch);
-    ibl_free(context, job.sizes);
+    if (plan->image->encoding == IBL_ENCODING_RGBA32F)
+        job.encoded_size = ibl_face_bytes(plan->encoding, image->width, plan->chunk_rows);
+    job.worker_size =
+        IBL_ROUND_UP(job.encoded_size + plan->scratch_size + plan->chunk_bound, IBL_ALIGNMENT);
+    job.workers = ibl_alloc(context, ibl_loop_workers(context, &loop), job.worker_size);
+    job.waiting = ibl_alloc_zeroed(context, job.count, sizeof *job.waiting);
+    pthread_mutex_init(&job.lock, NULL);
+    const ibl_status status =
+        job.workers && job.waiting ? ibl_run_loop(context, &loop) : IBL_ERROR_MEMORY;
+    pthread_mutex_destroy(&job.lock);
+    for (size_t i = job.turn; job.waiting && i < job.count; i++)
+        ibl_buffer_free(context, &job.waiting[i]);
+    ibl_free(context, job.workers);
+    ibl_free(context, job.waiting);
     return status;
 }

@@ -3,15 +3,19 @@
 #define IBL_FORMAT_CHUNKS_H
 
 #include "base/context.h"
+#include "iblkit/texture.h"
 
 typedef struct ibl_chunk {
     uint32_t index, first_row, row_count;
+    const uint8_t *rows; /* in the file's encoding */
     uint8_t *scratch, *out;
 } ibl_chunk;
 
 typedef struct ibl_chunked_file {
+    const ibl_texture *image; /* in `encoding`, or RGBA32F to be encoded a chunk at a time */
+    ibl_encoding encoding;
     size_t front_size, back_size; /* room that the caller fills, before and after the chunks */
-    uint32_t height, chunk_rows;
+    uint32_t chunk_rows;
     size_t chunk_bound, scratch_size;
     uint8_t *(*compress)(void *data, const ibl_chunk *chunk); /* returns the end of its output */
     void *data;

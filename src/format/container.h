@@ -17,8 +17,8 @@
 typedef ibl_status ibl_container_reader(ibl_context *context, ibl_image *image);
 
 /* The options are checked, name the encoding, and hold the SH in the file's frame. A writer of one
- * image is given one, already encoded; a cube for EXR is a sheet whose layout is still
- * IBL_LAYOUT_CUBE. The caller frees `file` after a failure. */
+ * image is given one, already encoded unless the encoding holds any float; a cube for EXR is a
+ * sheet whose layout is still IBL_LAYOUT_CUBE. The caller frees `file` after a failure. */
 typedef ibl_status ibl_container_writer(ibl_context *context, const ibl_texture *texture,
                                         const ibl_save_options *options, ibl_buffer *file);
 

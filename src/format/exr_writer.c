@@ -85,7 +85,7 @@ static uint8_t *compress_band(void *data, const ibl_chunk *chunk)
 {
     const exr_job *job = data;
     const size_t width = job->image->width, size = chunk->row_count * job->row_bytes;
-    const uint8_t *rows = (const uint8_t *)job->image->pixels + chunk->first_row * job->row_bytes;
+    const uint8_t *rows = chunk->rows;
     uint8_t *plain = chunk->scratch, *start = chunk->out + CHUNK_PREFIX;
     if (job->channel_bytes == 2)
         split_rows(rows, width, chunk->row_count, 4, 2, plain);
@@ -115,8 +115,9 @@ ibl_status ibl_write_exr(ibl_context *context, const ibl_texture *texture,
         put_header(header, &job, texture->layout == IBL_LAYOUT_CUBE, options->cube_uv_atlas);
     const size_t header_size = (size_t)(end - header), chunks = IBL_DIV_UP(image->height, ZIP_ROWS);
     const ibl_chunked_file plan = {
+        .image = texture,
+        .encoding = options->encoding,
         .front_size = header_size + chunks * sizeof(uint64_t),
-        .height = image->height,
         .chunk_rows = ZIP_ROWS,
         .chunk_bound = CHUNK_PREFIX + IBL_DEFLATE_BOUND(ZIP_ROWS * job.row_bytes),
         .scratch_size = job.row_bytes * ZIP_ROWS * 2,

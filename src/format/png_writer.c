@@ -94,7 +94,7 @@ static uint8_t *compress_band(void *data, const ibl_chunk *chunk)
     const size_t width = job->image->width;
     for (uint32_t i = 0; i < chunk->row_count; i++) {
         const size_t y = chunk->first_row + i;
-        const uint8_t *row = (const uint8_t *)job->image->pixels + 4 * width * y;
+        const uint8_t *row = chunk->rows + 4 * width * i;
         uint8_t *line = chunk->scratch + i * job->line_bytes;
         *line++ = PAETH_FILTER;
         filter_rgba(row, y ? row - 4 * width : NULL, 4 * width, line);
@@ -147,9 +147,10 @@ ibl_status ibl_write_png(ibl_context *context, const ibl_texture *texture,
     const uint32_t band_rows =
         (uint32_t)IBL_MIN(IBL_MAX(BAND_BYTES / job.line_bytes, 1), image->height);
     const ibl_chunked_file plan = {
+        .image = texture,
+        .encoding = options->encoding,
         .front_size = IBL_MAGIC_SIZE(IBL_PNG_MAGIC) + CHUNK_OVERHEAD + HEADER_BYTES,
         .back_size = 2 * CHUNK_OVERHEAD + sizeof(uint32_t),
-        .height = image->height,
         .chunk_rows = band_rows,
         .chunk_bound = CHUNK_OVERHEAD + IBL_DEFLATE_BOUND(band_rows * job.line_bytes),
         .scratch_size = band_rows * job.line_bytes + image->width,

@@ -68,7 +68,7 @@ static uint8_t *compress_band(void *data, const ibl_chunk *chunk)
 {
     const ibl_level *image = data;
     const size_t width = image->width;
-    const uint8_t *row = (const uint8_t *)image->pixels + 4 * width * chunk->first_row;
+    const uint8_t *row = chunk->rows;
     if (!can_be_coded(width))
         return ibl_put_bytes(chunk->out, row, 4 * width * chunk->row_count);
     uint8_t *out = chunk->out;
@@ -88,10 +88,11 @@ ibl_status ibl_write_radiance(ibl_context *context, const ibl_texture *texture,
     char header[128];
     const size_t width = image.width;
     const ibl_chunked_file plan = {
+        .image = texture,
+        .encoding = options->encoding,
         .front_size = (size_t)snprintf(
             header, sizeof header, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n%s\n-Y %u +X %u\n",
             options->cube_uv_atlas ? IBL_RADIANCE_ATLAS_LINE "\n" : "", image.height, image.width),
-        .height = image.height,
         .chunk_rows = BAND_ROWS,
         .chunk_bound = BAND_ROWS * (4 + 4 * (width + width / LONGEST_LITERAL + 1)),
         .scratch_size = 4 * width + 8,

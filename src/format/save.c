@@ -149,11 +149,21 @@ static ibl_status add_pieces(saving *s, const ibl_texture *whole)
     return IBL_OK;
 }
 
+static bool holds_any_light(ibl_encoding encoding)
+{
+    return encoding == IBL_ENCODING_RGBA32F || encoding == IBL_ENCODING_RGB32F ||
+           encoding == IBL_ENCODING_RGBE;
+}
+
 static ibl_status make_files(saving *s, const ibl_texture *texture, const char *path)
 {
     IBL_TRY(prepare(s, texture, path));
     if (s->traits->holds_levels && !s->sheet && !s->options.six_files)
         return add_file(s, texture);
+    /* With nothing to spread or to move, the writer encodes a few rows at a time. */
+    if (!s->traits->holds_levels && !s->sheet && texture->encoding == IBL_ENCODING_RGBA32F &&
+        holds_any_light(s->options.encoding))
+        return add_pieces(s, texture);
     /* Encoding comes first, so that excess light still crosses face edges; but blocks cannot be
      * moved, so they are made last. */
     const bool blocks_last = s->sheet && s->options.encoding == IBL_ENCODING_BC6H;
@@ -162,8 +172,10 @@ static ibl_status make_files(saving *s, const ibl_texture *texture, const char *
                                  .frame = s->options.frame};
     ibl_texture encoded, sheet = {0};
     ibl_status status = ibl_encode_copy(s->context, texture, &how, &encoded);
-    if (status == IBL_OK && s->sheet)
+    if (status == IBL_OK && s->sheet) {
         status = ibl_rearrange(s->context, &encoded, s->sheet, s->options.layout, &sheet);
+        ibl_texture_free(s->context, &encoded);
+    }
     if (status == IBL_OK)
         status = add_pieces(s, s->sheet ? &sheet : &encoded);
     ibl_texture_free(s->context, &encoded);
