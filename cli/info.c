@@ -83,9 +83,13 @@ static cli_exit run(const cli_call *call, void *parsed)
         facts.layout = call->environment.layout;
 
     ibl_summary summary;
-    status = facts.layout == IBL_LAYOUT_FLAT
-                 ? ibl_file_summarize_flat(call->context, path, &summary)
-                 : cli_summarize(call, path, &summary);
+    if (facts.layout != IBL_LAYOUT_FLAT)
+        status = cli_summarize(call, path, &summary);
+    /* A photograph may have the shape of a cross. */
+    if (facts.layout == IBL_LAYOUT_FLAT || status == IBL_ERROR_UNSUPPORTED) {
+        facts.layout = IBL_LAYOUT_FLAT;
+        status = ibl_file_summarize_flat(call->context, path, &summary);
+    }
     const cli_exit result = cli_report(call, status);
     if (result != CLI_OK)
         return result;

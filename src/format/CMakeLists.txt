@@ -1,6 +1,7 @@
 iblkit_sources(iblkit
   chunks.c
   container.c
+  cross_check.c
   cube_rows.c
   dds.c
   deflate.c
@@ -43,6 +44,8 @@ endif()
 iblkit_sources(iblkit
   compression.c
   env_reader.c
+  exr_lines.c
+  exr_piz.c
   exr_reader.c
   exr_shim.cpp
   exr_zip.c
@@ -50,6 +53,8 @@ iblkit_sources(iblkit
   jpeg_codec.c
   picture.c
   png_codec.c
+  png_lines.c
+  png_lines_kernel.c
   primaries.c
   rgbd_faces.c
   webp_codec.c)

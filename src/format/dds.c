@@ -135,18 +135,17 @@ static ibl_status read_notes(ibl_context *context, const notes *ours, ibl_file_f
 
 ibl_status ibl_read_dds(ibl_context *context, ibl_image *image)
 {
-    ibl_reader reader = {.bytes = ibl_image_bytes(image)};
     header h;
     dx10_header dx10 = {0};
-    ibl_read_into(&reader, &h, sizeof h);
-    if (h.pixels.flags & PIXELS_FOURCC && h.pixels.fourcc == FOURCC_DX10)
-        ibl_read_into(&reader, &dx10, sizeof dx10);
-    if (reader.overrun)
-        return ibl_truncated(context);
+    uint64_t start = sizeof h;
+    IBL_TRY(ibl_input_read(context, &image->input, 0, sizeof h, &h));
+    if (h.pixels.flags & PIXELS_FOURCC && h.pixels.fourcc == FOURCC_DX10) {
+        IBL_TRY(ibl_input_read(context, &image->input, start, sizeof dx10, &dx10));
+        start += sizeof dx10;
+    }
     const bool is_cube = h.caps2 & CAPS2_CUBE || dx10.flags & DX10_CUBE;
     if (is_cube && !(dx10.flags & DX10_CUBE) && (h.caps2 & CAPS2_ALL_FACES) != CAPS2_ALL_FACES)
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the cube lacks some of its faces");
-    /* The layers count cubes, but some writers count faces. */
     const uint32_t faces = is_cube ? 6 : 1;
     const bool is_volume = h.caps2 & CAPS2_VOLUME || dx10.dimension == DX10_TEXTURE_3D;
     IBL_TRY(ibl_check_one_layer(context, is_volume ? h.depth : 1,
@@ -154,10 +153,15 @@ ibl_status ibl_read_dds(ibl_context *context, ibl_image *image)
     IBL_TRY(read_format(context, &h, &dx10, &image->format));
     IBL_TRY(
         ibl_image_set_shape(context, image, h.width, h.height, faces, IBL_MAX(h.level_count, 1)));
+    uint64_t end = start;
     for (uint32_t face = 0; face < faces; face++)
         for (uint32_t l = 0; l < image->facts.level_count; l++)
-            image->stored[l][face] = ibl_read_span(&reader, ibl_image_face_bytes(image, l));
-    return reader.overrun ? ibl_truncated(context) : read_notes(context, &h.notes, &image->facts);
+            IBL_TRY(ibl_image_place_face(context, image, l, face, ibl_image_face_bytes(image, l),
+                                         &end));
+    /* The layers count cubes, but some writers count faces. The file's size tells which. */
+    if (image->input.size - end >= end - start)
+        IBL_TRY(ibl_check_one_layer(context, 1, dx10.layers));
+    return read_notes(context, &h.notes, &image->facts);
 }
 
 static header header_of(const ibl_texture *texture, const ibl_save_options *options)

@@ -28,20 +28,20 @@ typedef enum ibl_exr_map {
     IBL_EXR_ATLAS
 } ibl_exr_map;
 
-/* Where the colour lies in a file of one part that has plain or ZIP scan lines. */
-typedef struct ibl_exr_zip {
+/* Where the colour lies in a file of one part that has plain, ZIP or PIZ scan lines. */
+typedef struct ibl_exr_lines {
     uint32_t rows;  /* in a chunk; 0 for any other file */
     uint64_t table; /* of the chunks' offsets */
     size_t row_bytes, starts[3];
-    bool is_half[3];
-} ibl_exr_zip;
+    bool is_half[3], is_piz;
+} ibl_exr_lines;
 
 /* Of the first part that has colour. */
 typedef struct ibl_exr_header {
     ibl_exr_window data, display;
     ibl_exr_map map;
     uint32_t chunk_rows, tile_width; /* the width is 0 for scan lines */
-    ibl_exr_zip zip;
+    ibl_exr_lines lines;
     const char *encoding;
     bool has_chromaticities;
     float chromaticities[4][2]; /* red, green, blue and white */

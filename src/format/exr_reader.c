@@ -1,7 +1,7 @@
 /* OpenEXR as rows. Each thread opens the file for itself and decodes its own chunks. */
 #include "format/container.h"
 #include "format/exr.h"
-#include "format/exr_zip.h"
+#include "format/exr_lines.h"
 #include "format/primaries.h"
 
 #include <stdio.h>
@@ -45,9 +45,9 @@ static ibl_status read_data(exr_cursor *cursor, int64_t first, int64_t count, co
     for (int c = 0; c < 3; c++)
         wanted.planes[c] = ibl_band_row(band, c, (uint32_t)y) + x;
     const exr_rows *exr = cursor->exr;
-    if (exr->header.zip.rows)
-        return ibl_exr_read_zip(cursor->context, &exr->input, &exr->header, &cursor->chunk,
-                                &wanted);
+    if (exr->header.lines.rows)
+        return ibl_exr_read_lines(cursor->context, &exr->input, &exr->header, &cursor->chunk,
+                                  &wanted);
     const ibl_exr_source source = source_of(cursor);
     char cause[IBL_EXR_CAUSE_SIZE];
     const ibl_status status = ibl_exr_read(&source, &cursor->file, &wanted, cause);

@@ -229,14 +229,15 @@ const char *encoding_of(const Imf::Header &header, const colour &found)
     return is_half ? "rgb16f" : "rgb32f";
 }
 
-ibl_exr_zip zip_of(const Imf::Header &header, const colour &found, uint64_t table)
+ibl_exr_lines lines_of(const Imf::Header &header, const colour &found, uint64_t table)
 {
     const bool by_rows = header.compression() == Imf::ZIPS_COMPRESSION ||
                          header.compression() == Imf::NO_COMPRESSION;
+    const bool is_piz = header.compression() == Imf::PIZ_COMPRESSION;
     if (table == 0 || found.channels.size() != 3 ||
-        (!by_rows && header.compression() != Imf::ZIP_COMPRESSION))
+        (!by_rows && !is_piz && header.compression() != Imf::ZIP_COMPRESSION))
         return {};
-    ibl_exr_zip zip = {by_rows ? 1U : 16U, table, 0, {}, {}};
+    ibl_exr_lines lines = {by_rows ? 1U : is_piz ? 32U : 16U, table, 0, {}, {}, is_piz};
     int colours = 0;
     for (auto entry = header.channels().begin(); entry != header.channels().end(); ++entry) {
         const Imf::Channel &channel = entry.channel();
@@ -245,13 +246,14 @@ ibl_exr_zip zip_of(const Imf::Header &header, const colour &found, uint64_t tabl
         if (channel.xSampling != 1 || channel.ySampling != 1)
             return {};
         if (c < 3 && (channel.type == Imf::HALF || channel.type == Imf::FLOAT)) {
-            zip.starts[c] = zip.row_bytes;
-            zip.is_half[c] = channel.type == Imf::HALF;
+            lines.starts[c] = lines.row_bytes;
+            lines.is_half[c] = channel.type == Imf::HALF;
             colours++;
         }
-        zip.row_bytes += window_of(header.dataWindow()).width * (channel.type == Imf::HALF ? 2 : 4);
+        lines.row_bytes +=
+            window_of(header.dataWindow()).width * (channel.type == Imf::HALF ? 2 : 4);
     }
-    return colours == 3 ? zip : ibl_exr_zip{};
+    return colours == 3 ? lines : ibl_exr_lines{};
 }
 
 void describe_part(const Imf::Header &header, const colour &found, ibl_exr_header &facts)
@@ -363,7 +365,7 @@ ibl_status ibl_exr_describe(const ibl_exr_source *source, ibl_exr_header *header
         const std::vector<Imf::Header> parts = read_headers(*source, &table);
         const colour found = find_colour(parts);
         describe_part(parts[found.part], found, *header);
-        header->zip = zip_of(parts[found.part], found, table);
+        header->lines = lines_of(parts[found.part], found, table);
     });
 }
 

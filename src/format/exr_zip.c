@@ -1,7 +1,6 @@
-#include "format/exr_zip.h"
-
+/* OpenEXR's ZIP: zlib over the differences of bytes. */
 #include "format/compression.h"
-#include "pixel/texels.h"
+#include "format/exr_lines.h"
 
 typedef uint8_t byte16 __attribute__((vector_size(16)));
 
@@ -42,59 +41,12 @@ static void interleave(const uint8_t *restrict halves, size_t size, uint8_t *res
     }
 }
 
-static ibl_status load_chunk(ibl_context *context, const ibl_input *input,
-                             const ibl_exr_header *header, uint32_t index, ibl_exr_chunk *chunk)
+ibl_status ibl_exr_undo_zip(ibl_context *context, const ibl_exr_header *header, size_t row_count,
+                            size_t stored, uint8_t *bytes)
 {
-    const ibl_exr_zip *zip = &header->zip;
-    const uint32_t first = index * zip->rows;
-    const uint32_t count = IBL_MIN(zip->rows, (uint32_t)header->data.height - first);
-    const size_t size = count * zip->row_bytes;
-    uint64_t offset;
-    struct {
-        int32_t y;
-        uint32_t size;
-    } prefix;
-    chunk->row_count = 0;
-    IBL_TRY(
-        ibl_input_read(context, input, zip->table + index * sizeof offset, sizeof offset, &offset));
-    IBL_TRY(ibl_input_read(context, input, offset, sizeof prefix, &prefix));
-    if (prefix.y != header->data.y + first || prefix.size > size ||
-        prefix.size < size / IBL_ZLIB_LARGEST_RATIO)
-        return ibl_fail(context, IBL_ERROR_MALFORMED, "the file is unfinished or damaged at row %u",
-                        first);
-    if (!chunk->bytes &&
-        !(chunk->bytes = ibl_alloc(context, (size_t)2 * zip->rows, zip->row_bytes)))
-        return IBL_ERROR_MEMORY;
-    IBL_TRY(ibl_input_read(context, input, offset + sizeof prefix, prefix.size, chunk->bytes));
-    if (prefix.size < size) { /* otherwise it is stored plain */
-        uint8_t *inflated = chunk->bytes + size;
-        IBL_TRY(
-            ibl_zlib_decompress(context, (ibl_span){chunk->bytes, prefix.size}, inflated, size));
-        add_up(inflated, size);
-        interleave(inflated, size, chunk->bytes);
-    }
-    *chunk = (ibl_exr_chunk){chunk->bytes, first, count};
-    return IBL_OK;
-}
-
-ibl_status ibl_exr_read_zip(ibl_context *context, const ibl_input *input,
-                            const ibl_exr_header *header, ibl_exr_chunk *chunk,
-                            const ibl_exr_rows *rows)
-{
-    const ibl_exr_zip *zip = &header->zip;
-    const size_t width = (size_t)header->data.width;
-    for (uint32_t y = rows->first; y < rows->first + rows->count; y++) {
-        if (y - chunk->first_row >= chunk->row_count)
-            IBL_TRY(load_chunk(context, input, header, y / zip->rows, chunk));
-        for (int c = 0; c < 3; c++) {
-            const uint8_t *stored =
-                chunk->bytes + (y - chunk->first_row) * zip->row_bytes + zip->starts[c];
-            float *values = rows->planes[c] + (y - rows->first) * rows->stride;
-            if (zip->is_half[c])
-                IBL_DISPATCH(context, ibl_decode_halves)(stored, width, values);
-            else
-                memcpy(values, stored, width * sizeof *values);
-        }
-    }
+    const size_t size = row_count * header->lines.row_bytes;
+    IBL_TRY(ibl_zlib_decompress(context, (ibl_span){bytes, stored}, bytes + size, size));
+    add_up(bytes + size, size);
+    interleave(bytes + size, size, bytes);
     return IBL_OK;
 }

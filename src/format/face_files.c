@@ -119,7 +119,7 @@ bool ibl_is_face_name(const char *name)
 static ibl_status add_name(void *data, const char *name)
 {
     search *s = data;
-    if (name[0] == '.' || !ibl_is_face_name(name))
+    if (name[0] == '.')
         return IBL_OK;
     char **names = ibl_grow(s->context, s->names, &s->capacity, s->count + 1, sizeof *names);
     if (!names)

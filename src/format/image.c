@@ -95,37 +95,99 @@ uint64_t ibl_image_face_bytes(const ibl_image *image, uint32_t level)
            ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
 }
 
-ibl_status ibl_image_level(ibl_context *context, const ibl_image *image, uint32_t level,
-                           ibl_texels *texels, void **owned)
+ibl_status ibl_image_place_face(ibl_context *context, ibl_image *image, uint32_t level,
+                                uint32_t face, uint64_t size, uint64_t *offset)
 {
-    const uint32_t width = ibl_level_side(image->facts.width, level);
-    const uint32_t height = ibl_level_side(image->facts.height, level);
-    const uint32_t faces = ibl_image_faces(image), rows = ibl_row_count(image->format, height);
-    *owned = NULL;
-    if (image->unpack) {
-        *owned = ibl_alloc(context, (size_t)faces * rows, ibl_row_bytes(image->format, width));
-        if (!*owned)
-            return IBL_ERROR_MEMORY;
-        *texels = ibl_packed_texels(image->format, width, height, faces, *owned);
-        IBL_TRY(image->unpack(context, image, level, *owned));
-    } else {
-        *texels = (ibl_texels){image->format,
-                               width,
-                               height,
-                               faces,
-                               (ptrdiff_t)(image->stored[level][0].size / rows),
-                               {0}};
-        for (uint32_t face = 0; face < faces; face++)
-            texels->faces[face] = image->stored[level][face].data;
+    image->stored[level][face] = (ibl_extent){*offset, size};
+    *offset += size;
+    return ibl_extent_fits(image->stored[level][face], image->input.size) ? IBL_OK
+                                                                          : ibl_truncated(context);
+}
+
+ibl_status ibl_image_read_part(ibl_context *context, const ibl_image *image, ibl_extent part,
+                               uint8_t **bytes)
+{
+    *bytes = NULL;
+    if (!ibl_extent_fits(part, image->input.size))
+        return ibl_truncated(context);
+    const size_t size = (size_t)IBL_MIN(part.size, SIZE_MAX);
+    *bytes = ibl_alloc(context, size, 1);
+    return *bytes ? ibl_input_read(context, &image->input, part.offset, size, *bytes)
+                  : IBL_ERROR_MEMORY;
+}
+
+ibl_texels ibl_image_texels(const ibl_image *image, uint32_t level, const uint8_t *pixels)
+{
+    return ibl_packed_texels(image->format, ibl_level_side(image->facts.width, level),
+                             ibl_level_side(image->facts.height, level), ibl_image_faces(image),
+                             pixels);
+}
+
+uint8_t *ibl_image_alloc_level(ibl_context *context, const ibl_image *image, uint32_t level)
+{
+    return ibl_alloc(context, ibl_image_faces(image),
+                     (size_t)IBL_MIN(ibl_image_face_bytes(image, level), SIZE_MAX));
+}
+
+static uint32_t stored_rows(const ibl_image *image, uint32_t level)
+{
+    return ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
+}
+
+static ibl_status read_plain_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                                   uint8_t **pixels)
+{
+    uint8_t *next = *pixels = ibl_image_alloc_level(context, image, level);
+    if (!next)
+        return IBL_ERROR_MEMORY;
+    const size_t size = (size_t)ibl_image_face_bytes(image, level);
+    for (uint32_t face = 0; face < ibl_image_faces(image); face++) {
+        const ibl_extent stored = image->stored[level][face];
+        const uint32_t pieces = stored.size == size ? 1 : stored_rows(image, level); /* if padded */
+        for (uint32_t i = 0; i < pieces; i++, next += size / pieces)
+            IBL_TRY(ibl_input_read(context, &image->input,
+                                   stored.offset + i * (stored.size / pieces), size / pieces,
+                                   next));
     }
-    if (!image->bottom_up)
-        return IBL_OK;
-    if (rows != height)
-        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "bottom-up BC6H is not supported");
-    for (uint32_t face = 0; face < faces; face++)
-        texels->faces[face] += (rows - 1) * (size_t)texels->row_bytes;
-    texels->row_bytes = -texels->row_bytes;
     return IBL_OK;
+}
+
+static void swap_rows(uint8_t *restrict first, uint8_t *restrict second, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t swapped = first[i];
+        first[i] = second[i];
+        second[i] = swapped;
+    }
+}
+
+ibl_status ibl_image_read_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                                uint8_t **pixels)
+{
+    *pixels = NULL;
+    const size_t rows = stored_rows(image, level);
+    if (image->bottom_up && rows != ibl_level_side(image->facts.height, level))
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "bottom-up BC6H is not supported");
+    IBL_TRY((image->unpack ? image->unpack : read_plain_level)(context, image, level, pixels));
+    const size_t row_bytes = (size_t)ibl_image_face_bytes(image, level) / rows;
+    for (size_t face = 0; image->bottom_up && face < ibl_image_faces(image); face++)
+        for (size_t y = 0; y < rows / 2; y++)
+            swap_rows(*pixels + (face * rows + y) * row_bytes,
+                      *pixels + (face * rows + rows - 1 - y) * row_bytes, row_bytes);
+    return IBL_OK;
+}
+
+static ibl_status stream_texels(ibl_context *context, ibl_image *image, ibl_rows **rows)
+{
+    const ibl_texels shape = {image->format,
+                              image->facts.width,
+                              image->facts.height,
+                              ibl_image_faces(image),
+                              (size_t)(image->stored[0][0].size / stored_rows(image, 0)),
+                              {0}};
+    const ibl_input input = image->input;
+    image->input = ibl_input_borrow(NULL, 0);
+    return ibl_rows_from_input(context, &shape, input, image->stored[0], rows);
 }
 
 ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, ibl_rows **rows)
@@ -134,16 +196,14 @@ ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, ibl_rows 
     image->rows = NULL;
     if (*rows)
         return IBL_OK;
-    ibl_texels texels;
-    void *owned;
-    const ibl_status status = ibl_image_level(context, image, 0, &texels, &owned);
+    if (!image->unpack && !image->bottom_up)
+        return stream_texels(context, image, rows);
+    uint8_t *pixels;
+    const ibl_status status = ibl_image_read_level(context, image, 0, &pixels);
     if (status != IBL_OK) {
-        ibl_free(context, owned);
+        ibl_free(context, pixels);
         return status;
     }
-    if (!owned) { /* the texels lie in the file's own bytes */
-        owned = image->input.owned;
-        image->input.owned = NULL;
-    }
-    return ibl_rows_from_texels(context, &texels, owned, rows);
+    const ibl_texels texels = ibl_image_texels(image, 0, pixels);
+    return ibl_rows_from_texels(context, &texels, pixels, rows);
 }

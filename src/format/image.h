@@ -12,6 +12,11 @@
 #define IBL_FRAME_BABYLON ((ibl_frame){{3, 2, 1}})
 #define IBL_FRAME_FILAMENT ((ibl_frame){{3, 2, -1}})
 
+/* A part of a file. */
+typedef struct ibl_extent {
+    uint64_t offset, size;
+} ibl_extent;
+
 typedef struct ibl_image ibl_image;
 struct ibl_image {
     ibl_file_facts facts;
@@ -21,13 +26,14 @@ struct ibl_image {
     /* A reader gives either rows, */
     ibl_rows *rows;
 
-    /* or the bytes of each face of each level. */
+    /* or where each face of each level is. */
     ibl_texel_format format;
-    ibl_span stored[IBL_MAX_LEVELS][6];
+    ibl_extent stored[IBL_MAX_LEVELS][6];
     bool bottom_up;
-    /* Fills a level's packed faces. NULL if the bytes are texels already, in rows of equal size. */
+    /* As ibl_image_read_level, with the rows in the file's order. NULL if the file holds plain
+     * texels, in rows of equal size. */
     ibl_status (*unpack)(ibl_context *context, const ibl_image *image, uint32_t level,
-                         uint8_t *pixels);
+                         uint8_t **pixels);
 };
 
 /* Both leave a closed image after a failure, with whatever facts are known. Messages give the cause
@@ -44,6 +50,20 @@ ibl_status ibl_image_set_shape(ibl_context *context, ibl_image *image, uint32_t 
 /* For readers, after that: the file says that it is three.js's cubeUV atlas. */
 void ibl_image_mark_atlas(ibl_image *image);
 
+/* For readers: a face of `size` bytes lies at `*offset`, which moves past it. */
+ibl_status ibl_image_place_face(ibl_context *context, ibl_image *image, uint32_t level,
+                                uint32_t face, uint64_t size, uint64_t *offset);
+
+/* For readers: a copy of part of the file. The caller frees it, after a failure too. */
+ibl_status ibl_image_read_part(ibl_context *context, const ibl_image *image, ibl_extent part,
+                               uint8_t **bytes);
+
+static inline bool ibl_extent_fits(ibl_extent part, uint64_t file_size)
+{
+    return part.offset <= file_size && part.size <= file_size - part.offset;
+}
+
+/* The whole file, unless its container streams. */
 static inline ibl_span ibl_image_bytes(const ibl_image *image)
 {
     return (ibl_span){image->input.bytes, (size_t)image->input.size};
@@ -62,10 +82,16 @@ static inline uint32_t ibl_level_side(uint32_t side, uint32_t level)
 /* Bytes in one face of a level, without padding. */
 uint64_t ibl_image_face_bytes(const ibl_image *image, uint32_t level);
 
-/* A level of an image that has no rows. It lives as long as the image and `*owned`, which is the
- * caller's to free. */
-ibl_status ibl_image_level(ibl_context *context, const ibl_image *image, uint32_t level,
-                           ibl_texels *texels, void **owned);
+/* For readers: room for a level's packed faces, or NULL. */
+uint8_t *ibl_image_alloc_level(ibl_context *context, const ibl_image *image, uint32_t level);
+
+/* A level of an image that has no rows: packed faces, top row first. The caller frees them, after a
+ * failure too. */
+ibl_status ibl_image_read_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                                uint8_t **pixels);
+
+/* The shape of what that gives. */
+ibl_texels ibl_image_texels(const ibl_image *image, uint32_t level, const uint8_t *pixels);
 
 /* Level 0 as rows, which outlive the image. Faces follow each other unless the image has a sheet.
  */

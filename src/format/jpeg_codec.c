@@ -84,7 +84,7 @@ static ibl_status run(jpeg_session *session, ibl_span file, ibl_picture *picture
     decoder->out_color_space = JCS_EXT_RGBA;
     (void)jpeg_start_decompress(decoder);
     while (decoder->output_scanline < picture->height) {
-        JSAMPROW row = picture->pixels + (size_t)4 * picture->width * decoder->output_scanline;
+        JSAMPROW row = picture->pixels + ibl_picture_row_bytes(picture) * decoder->output_scanline;
         (void)jpeg_read_scanlines(decoder, &row, 1);
     }
     return IBL_OK;

@@ -14,6 +14,8 @@ enum {
     GL_HALF_FLOAT = 0x140b,
     GL_RGB = 0x1907,
     GL_RGBA = 0x1908,
+    GL_UNSIGNED_INT_8_8_8_8 = 0x8035,
+    GL_UNSIGNED_INT_10_10_10_2 = 0x8036,
     GL_BGR = 0x80e0,
     GL_BGRA = 0x80e1,
     GL_R11F_G11F_B10F = 0x8c3a,
@@ -74,52 +76,66 @@ static ibl_status read_format(ibl_context *context, const header *h, ibl_texel_f
         format->kind = IBL_TEXEL_HALF;
     else if (h->type == GL_FLOAT && is_rgb)
         format->kind = IBL_TEXEL_FLOAT;
+    else if (h->format == GL_BGR || h->format == GL_BGRA || h->type == GL_UNSIGNED_INT_8_8_8_8 ||
+             h->type == GL_UNSIGNED_INT_10_10_10_2)
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
+                        "the order of channels in glType %u with glFormat %u is not supported",
+                        h->type, h->format);
     else
         IBL_TRY(ibl_format_of_code(context, &formats, h->internal_format, format));
     format->srgb = format->kind == IBL_TEXEL_UNORM8 || format->kind == IBL_TEXEL_UNORM16;
     return IBL_OK;
 }
 
-static ibl_status read_level(ibl_context *context, ibl_reader *reader, uint32_t level,
-                             ibl_image *image)
+static ibl_status place_level(ibl_context *context, ibl_image *image, uint32_t level,
+                              uint64_t *offset)
 {
-    const uint32_t faces = ibl_image_faces(image);
+    const uint64_t faces = ibl_image_faces(image);
     const uint32_t rows = ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
     const uint64_t packed = ibl_image_face_bytes(image, level);
     const uint64_t padded = IBL_ROUND_UP(packed / rows, 4) * rows;
-    const uint64_t stated = ibl_read_u32(reader);
+    uint32_t stated;
+    IBL_TRY(ibl_input_read(context, &image->input, *offset, sizeof stated, &stated));
+    *offset += sizeof stated;
     /* Some writers leave out the rows' padding, and some count all six faces. */
     const uint64_t face_bytes = stated == packed || stated == faces * packed ? packed : padded;
-    if (!reader->overrun && stated != face_bytes && stated != faces * face_bytes)
+    if (stated != face_bytes && stated != faces * face_bytes)
         return ibl_fail(context, IBL_ERROR_MALFORMED, "level %u has the wrong size", level);
     for (uint32_t face = 0; face < faces; face++)
-        image->stored[level][face] = ibl_read_span(reader, face_bytes);
+        IBL_TRY(ibl_image_place_face(context, image, level, face, face_bytes, offset));
     return IBL_OK;
+}
+
+static ibl_status describe_image(ibl_context *context, const header *h, ibl_span keys,
+                                 ibl_image *image)
+{
+    IBL_TRY(ibl_check_one_layer(context, h->depth, h->layers));
+    IBL_TRY(read_format(context, h, &image->format));
+    IBL_TRY(ibl_image_set_shape(context, image, h->width, IBL_MAX(h->height, 1), h->faces,
+                                IBL_MAX(h->level_count, 1)));
+    uint64_t offset = sizeof *h + (uint64_t)keys.size;
+    for (uint32_t l = 0; l < image->facts.level_count; l++)
+        IBL_TRY(place_level(context, image, l, &offset));
+    /* Only cmgen writes any of these. */
+    if (h->faces == 6 && (h->base_format == GL_R11F_G11F_B10F || h->type == GL_R11F_G11F_B10F ||
+                          ibl_ktx_value(keys, "sh").data))
+        image->facts.frame = IBL_FRAME_FILAMENT;
+    return ibl_read_ktx_keys(context, keys, image);
 }
 
 ibl_status ibl_read_ktx1(ibl_context *context, ibl_image *image)
 {
-    ibl_reader reader = {.bytes = ibl_image_bytes(image)};
     header h;
-    ibl_read_into(&reader, &h, sizeof h);
+    IBL_TRY(ibl_input_read(context, &image->input, 0, sizeof h, &h));
     if (h.endianness == __builtin_bswap32(SAME_ENDIAN))
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "big-endian KTX is not supported");
-    const ibl_span keys = ibl_read_span(&reader, h.key_bytes);
-    if (reader.overrun)
-        return ibl_truncated(context);
-    IBL_TRY(ibl_check_one_layer(context, h.depth, h.layers));
-    IBL_TRY(read_format(context, &h, &image->format));
-    IBL_TRY(ibl_image_set_shape(context, image, h.width, IBL_MAX(h.height, 1), h.faces,
-                                IBL_MAX(h.level_count, 1)));
-    for (uint32_t l = 0; l < image->facts.level_count; l++)
-        IBL_TRY(read_level(context, &reader, l, image));
-    if (reader.overrun)
-        return ibl_truncated(context);
-    /* Only cmgen writes either of these. */
-    if (h.faces == 6 && (h.base_format == GL_R11F_G11F_B10F || h.type == GL_R11F_G11F_B10F ||
-                         ibl_ktx_value(keys, "sh").data))
-        image->facts.frame = IBL_FRAME_FILAMENT;
-    return ibl_read_ktx_keys(context, keys, image);
+    uint8_t *keys;
+    ibl_status status =
+        ibl_image_read_part(context, image, (ibl_extent){sizeof h, h.key_bytes}, &keys);
+    if (status == IBL_OK)
+        status = describe_image(context, &h, (ibl_span){keys, h.key_bytes}, image);
+    ibl_free(context, keys);
+    return status;
 }
 
 static void describe_texels(const ibl_save_options *options, header *h)

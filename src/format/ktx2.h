@@ -12,6 +12,7 @@ enum { IBL_KTX2_PLAIN = 0, IBL_KTX2_BASIS_LZ = 1, IBL_KTX2_ZSTD = 2, IBL_KTX2_ZL
 enum { IBL_KTX2_MODEL_ETC1S = 163, IBL_KTX2_MODEL_UASTC = 166 };
 
 typedef struct ibl_ktx2_level {
+    uint64_t offset, size;
     ibl_span stored;
     uint64_t inflated_size; /* as the file claims: compare it with what the size needs */
 } ibl_ktx2_level;
@@ -20,8 +21,7 @@ typedef struct ibl_ktx2_level {
 typedef struct ibl_ktx2 {
     uint32_t vk_format, width, height, depth, layers, faces, level_count, supercompression;
     /* From the data format descriptor. */
-    uint8_t color_model, primaries;
-    bool is_srgb;
+    uint8_t color_model, primaries, transfer;
     uint32_t sample_count;
     uint8_t channel_ids[2]; /* of the first two samples */
     ibl_span key_values, global_data;

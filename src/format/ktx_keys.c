@@ -122,6 +122,9 @@ ibl_status ibl_read_ktx_keys(ibl_context *context, ibl_span keys, ibl_image *ima
     if (facts->layout != IBL_LAYOUT_CUBE) {
         const ibl_span orientation = ibl_ktx_value(keys, ORIENTATION_KEY);
         image->bottom_up = orientation.data && memchr(orientation.data, 'u', orientation.size);
+        if (orientation.data && memchr(orientation.data, 'l', orientation.size))
+            return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
+                            "rows that run from right to left are not supported");
         return IBL_OK;
     }
     const ibl_span frame = ibl_ktx_value(keys, FRAME_KEY);

@@ -1,4 +1,5 @@
 /* From a file, its bytes or plain pixels to an environment in the standard frame. */
+#include "format/cross_check.h"
 #include "format/cube_rows.h"
 #include "format/six_images.h"
 #include "sphere/environment.h"
@@ -60,9 +61,17 @@ static ibl_status wrap_image(ibl_context *context, ibl_image *image, const char 
 {
     ibl_layout layout = options ? options->layout : IBL_LAYOUT_AUTO;
     const ibl_sheet *sheet = NULL;
+    const bool is_guessed_cross =
+        layout == IBL_LAYOUT_AUTO && (image->facts.layout == IBL_LAYOUT_HORIZONTAL_CROSS ||
+                                      image->facts.layout == IBL_LAYOUT_VERTICAL_CROSS);
     ibl_rows *rows;
     IBL_TRY(choose_layout(context, image, &layout, &sheet));
     IBL_TRY(ibl_image_take_rows(context, image, &rows));
+    const ibl_status status = is_guessed_cross ? ibl_check_cross(context, sheet, rows) : IBL_OK;
+    if (status != IBL_OK) {
+        rows->destroy(context, rows);
+        return status;
+    }
     if (sheet)
         IBL_TRY(ibl_unfold_sheet(context, sheet, image->facts.frame, &rows));
     return ibl_environment_from_rows(context, rows, layout, name, options, environment);

@@ -2,6 +2,7 @@
 
 #include "format/container.h"
 #include "format/picture_codecs.h"
+#include "format/png_lines.h"
 
 static ibl_status run_codec(ibl_context *context, ibl_span file, ibl_picture *picture)
 {
@@ -24,17 +25,11 @@ ibl_status ibl_picture_measure(ibl_context *context, ibl_span file, ibl_picture 
     return ibl_check_image_size(context, picture->width, picture->height);
 }
 
-ibl_status ibl_picture_decode_into(ibl_context *context, ibl_span file, const ibl_picture *picture)
+/* The picture has been measured. Its depth is 8 or the file's. */
+static ibl_status decode(ibl_context *context, ibl_span file, ibl_picture *picture)
 {
-    ibl_picture copy = *picture;
-    return run_codec(context, file, &copy);
-}
-
-ibl_status ibl_picture_decode(ibl_context *context, ibl_span file, ibl_picture *picture)
-{
-    IBL_TRY(ibl_picture_measure(context, file, picture));
-    picture->bits = 8;
-    picture->pixels = ibl_alloc(context, (size_t)picture->width * picture->height, 4);
+    picture->pixels =
+        ibl_alloc(context, picture->height, ibl_picture_row_bytes(picture) + IBL_PICTURE_ROW_SLACK);
     const ibl_status status =
         picture->pixels ? run_codec(context, file, picture) : IBL_ERROR_MEMORY;
     if (status != IBL_OK) {
@@ -44,13 +39,24 @@ ibl_status ibl_picture_decode(ibl_context *context, ibl_span file, ibl_picture *
     return status;
 }
 
+ibl_status ibl_picture_decode(ibl_context *context, ibl_span file, ibl_picture *picture)
+{
+    IBL_TRY(ibl_picture_measure(context, file, picture));
+    picture->bits = 8;
+    return decode(context, file, picture);
+}
+
 static ibl_status decode_image(ibl_context *context, const ibl_image *image, uint32_t level,
-                               uint8_t *pixels)
+                               uint8_t **pixels)
 {
     (void)level;
+    if (image->facts.container == IBL_CONTAINER_PNG && image->input.owned)
+        ibl_png_join_data((ibl_buffer){image->input.owned, (size_t)image->input.size});
     ibl_picture picture = {image->facts.width, image->facts.height,
-                           image->format.kind == IBL_TEXEL_UNORM16 ? 16 : 8, true, pixels};
-    return run_codec(context, ibl_image_bytes(image), &picture);
+                           image->format.kind == IBL_TEXEL_UNORM16 ? 16 : 8, true, NULL};
+    const ibl_status status = decode(context, ibl_image_bytes(image), &picture);
+    *pixels = picture.pixels;
+    return status;
 }
 
 ibl_status ibl_read_picture(ibl_context *context, ibl_image *image)

@@ -24,10 +24,6 @@ IBL_INTERNAL ibl_status ibl_picture_measure(ibl_context *context, ibl_span file,
 IBL_INTERNAL ibl_status ibl_picture_decode(ibl_context *context, ibl_span file,
                                            ibl_picture *picture);
 
-/* Decodes into the caller's memory, whose size and depth `picture` gives. The size must be the
- * file's, and the depth 8 or the file's. */
-ibl_status ibl_picture_decode_into(ibl_context *context, ibl_span file, const ibl_picture *picture);
-
 /* Lossless, with the colour under any alpha kept exactly. The level is 8-bit RGBA. */
 IBL_INTERNAL ibl_status ibl_encode_webp(ibl_context *context, const ibl_level *image,
                                         ibl_buffer *file);

@@ -1,6 +1,6 @@
 #include "format/compression.h"
 #include "format/container.h"
-#include "format/picture_codecs.h"
+#include "format/png_lines.h"
 
 #include <png.h>
 
@@ -75,10 +75,20 @@ static void read_pixels(png_structp png, const ibl_picture *picture)
         png_set_swap(png);
     else
         png_set_scale_16(png);
-    const size_t row_bytes = (size_t)picture->width * 4 * (picture->bits / 8);
+    const size_t row_bytes = ibl_picture_row_bytes(picture);
     for (int passes = png_set_interlace_handling(png); passes > 0; passes--)
         for (size_t y = 0; y < picture->height; y++)
             png_read_row(png, picture->pixels + y * row_bytes, NULL);
+}
+
+static bool has_plain_lines(const png_session *session, const ibl_picture *picture)
+{
+    png_structp png = session->png;
+    png_infop info = session->info;
+    return (png_get_color_type(png, info) & ~PNG_COLOR_MASK_ALPHA) == PNG_COLOR_TYPE_RGB &&
+           png_get_bit_depth(png, info) == picture->bits &&
+           png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+           !png_get_valid(png, info, PNG_INFO_tRNS);
 }
 
 static ibl_status run(png_session *session, ibl_picture *picture)
@@ -91,7 +101,10 @@ static ibl_status run(png_session *session, ibl_picture *picture)
     png_read_info(session->png, session->info);
     if (!picture->pixels)
         return measure(session, picture);
-    read_pixels(session->png, picture);
+    if (!has_plain_lines(session, picture) ||
+        !ibl_png_read_lines(session->context, session->reader.bytes,
+                            png_get_channels(session->png, session->info), picture))
+        read_pixels(session->png, picture);
     return IBL_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "format/radiance_header.h"
 
+#include "base/decimal.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,30 +24,15 @@ static const char *value_of(const char *line, const char *key)
     return strncmp(line, key, strlen(key)) == 0 ? skip_blanks(line + strlen(key)) : NULL;
 }
 
-/* strtod would follow the host's locale. Gives 0 for anything but a positive number. */
-static double positive_number(const char *text)
-{
-    double digits = 0, scale = 1;
-    for (bool in_fraction = false; (*text >= '0' && *text <= '9') || *text == '.'; text++) {
-        if (*text == '.') {
-            in_fraction = true;
-            continue;
-        }
-        digits = digits * 10 + (*text - '0');
-        scale *= in_fraction ? 10 : 1;
-    }
-    const long exponent = *text == 'e' || *text == 'E' ? strtol(text + 1, NULL, 10) : 0;
-    const double number = digits / scale * pow(10, (double)exponent);
-    return isfinite(number) ? number : 0;
-}
-
 /* Indented lines quote the headers of the pictures that this one was made from, and do not count.
  */
 static ibl_status read_variable(ibl_context *context, const char *line, ibl_radiance_header *header)
 {
     const char *exposure = value_of(line, "EXPOSURE="), *format = value_of(line, "FORMAT=");
-    if (exposure && positive_number(exposure) > 0)
-        header->exposure *= positive_number(exposure);
+    double factor;
+    if (exposure && ibl_parse_decimal(&exposure, exposure + strlen(exposure), &factor) &&
+        isnormal(header->exposure * factor) && factor > 0)
+        header->exposure *= factor;
     header->is_atlas |= value_of(line, IBL_RADIANCE_ATLAS_LINE) != NULL;
     if (!format)
         return IBL_OK;

@@ -18,16 +18,24 @@ static ibl_status decode_face(void *data, size_t face, uint32_t worker)
 {
     (void)worker;
     const level_job *job = data;
-    const uint32_t size = ibl_level_side(job->image->facts.width, job->level);
-    const ibl_picture picture = {size, size, 8, true, job->pixels + face * size * size * 4};
-    return ibl_picture_decode_into(job->context, job->image->stored[job->level][face], &picture);
+    const ibl_extent stored = job->image->stored[job->level][face];
+    const size_t size = (size_t)ibl_image_face_bytes(job->image, job->level);
+    ibl_picture picture;
+    IBL_TRY(ibl_picture_decode(
+        job->context, (ibl_span){job->image->input.bytes + stored.offset, (size_t)stored.size},
+        &picture));
+    memcpy(job->pixels + face * size, picture.pixels, size);
+    ibl_free(job->context, picture.pixels);
+    return IBL_OK;
 }
 
 static ibl_status decode_level(ibl_context *context, const ibl_image *image, uint32_t level,
-                               uint8_t *pixels)
+                               uint8_t **pixels)
 {
-    level_job job = {context, image, level, pixels};
-    return ibl_run_loop(context, &(ibl_loop){.task = decode_face, .data = &job, .count = 6});
+    *pixels = ibl_image_alloc_level(context, image, level);
+    level_job job = {context, image, level, *pixels};
+    return *pixels ? ibl_run_loop(context, &(ibl_loop){decode_face, &job, .count = 6})
+                   : IBL_ERROR_MEMORY;
 }
 
 uint64_t ibl_count_of(const json_t *value)
@@ -50,15 +58,17 @@ ibl_status ibl_read_frame_key(ibl_context *context, const json_t *object, ibl_fr
 ibl_status ibl_place_rgbd_face(ibl_context *context, ibl_image *image, uint32_t index,
                                ibl_span body, uint64_t position, uint64_t length)
 {
-    ibl_span *face = &image->stored[index / 6][index % 6];
+    ibl_span face;
     const uint32_t size = ibl_level_side(image->facts.width, index / 6);
-    if (!ibl_subspan(body, position, length, face))
+    if (!ibl_subspan(body, position, length, &face))
         return ibl_truncated(context);
     ibl_picture picture;
-    IBL_TRY(ibl_picture_measure(context, *face, &picture));
+    IBL_TRY(ibl_picture_measure(context, face, &picture));
     if (picture.width != size || picture.height != size)
         return ibl_fail(context, IBL_ERROR_MALFORMED, "a face is %ux%u instead of %ux%u",
                         picture.width, picture.height, size, size);
+    image->stored[index / 6][index % 6] =
+        (ibl_extent){(uint64_t)(face.data - image->input.bytes), face.size};
     return IBL_OK;
 }
 

@@ -37,26 +37,20 @@ static ibl_status load_rows(ibl_context *context, ibl_image *image, float *rgba)
     return status;
 }
 
-static void copy_texels(const ibl_texels *texels, uint8_t *out)
-{
-    const size_t row_bytes = ibl_row_bytes(texels->format, texels->width);
-    for (uint32_t face = 0; face < texels->face_count; face++)
-        for (uint32_t row = 0; row < ibl_row_count(texels->format, texels->height); row++)
-            out = ibl_put_bytes(out, texels->faces[face] + (ptrdiff_t)row * texels->row_bytes,
-                                row_bytes);
-}
-
 static ibl_status load_level(ibl_context *context, const ibl_image *image, uint32_t l,
                              ibl_texture *texture)
 {
-    ibl_texels texels;
-    void *owned, *pixels = texture->levels[l].pixels;
-    ibl_status status = ibl_image_level(context, image, l, &texels, &owned);
-    if (status == IBL_OK && texture->encoding == ibl_encoding_of_format(image->format))
-        copy_texels(&texels, pixels);
-    else if (status == IBL_OK)
-        status = ibl_decode_texels(context, &texels, pixels);
-    ibl_free(context, owned);
+    uint8_t *pixels;
+    ibl_status status = ibl_image_read_level(context, image, l, &pixels);
+    void *unwanted = pixels;
+    if (status == IBL_OK && texture->encoding == ibl_encoding_of_format(image->format)) {
+        unwanted = texture->levels[l].pixels;
+        texture->levels[l].pixels = pixels;
+    } else if (status == IBL_OK) {
+        const ibl_texels texels = ibl_image_texels(image, l, pixels);
+        status = ibl_decode_texels(context, &texels, texture->levels[l].pixels);
+    }
+    ibl_free(context, unwanted);
     return status;
 }
 

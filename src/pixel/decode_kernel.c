@@ -153,13 +153,13 @@ void IBL_KERNEL(ibl_decode_tile)(const ibl_decoder *decoder, uint32_t face, uint
     const ibl_texel_kind kind = texels->format.kind;
     const uint32_t width = IBL_MIN(IBL_TILE_WIDTH, texels->width - x);
     const uint8_t *source = texels->faces[face] + ibl_row_bytes(texels->format, x) +
-                            (ptrdiff_t)ibl_row_count(texels->format, y) * texels->row_bytes;
+                            ibl_row_count(texels->format, y) * texels->row_bytes;
     if (kind == IBL_TEXEL_BC6H || kind == IBL_TEXEL_BC6H_SIGNED) {
         decode_blocks(source, kind == IBL_TEXEL_BC6H_SIGNED, width, tile);
         return;
     }
     for (uint32_t row = 0; row < IBL_TILE_HEIGHT && y + row < texels->height; row++)
-        decode_row(decoder, source + (ptrdiff_t)row * texels->row_bytes, width, tile->rows[row]);
+        decode_row(decoder, source + row * texels->row_bytes, width, tile->rows[row]);
 }
 
 void IBL_KERNEL(ibl_split_rgb)(const float *rgba, size_t count, float *const planes[3])

@@ -77,8 +77,7 @@ uint32_t ibl_row_count(ibl_texel_format format, uint32_t height)
 ibl_texels ibl_packed_texels(ibl_texel_format format, uint32_t width, uint32_t height,
                              uint32_t face_count, const void *pixels)
 {
-    ibl_texels texels = {format, width, height, face_count, (ptrdiff_t)ibl_row_bytes(format, width),
-                         {0}};
+    ibl_texels texels = {format, width, height, face_count, ibl_row_bytes(format, width), {0}};
     for (size_t face = 0; face < face_count; face++)
         texels.faces[face] =
             (const uint8_t *)pixels + face * texels.row_bytes * ibl_row_count(format, height);

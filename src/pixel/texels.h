@@ -31,7 +31,7 @@ typedef struct ibl_texel_format {
 typedef struct ibl_texels {
     ibl_texel_format format;
     uint32_t width, height, face_count;
-    ptrdiff_t row_bytes; /* from one row down to the next; for BC6H, rows of blocks */
+    size_t row_bytes; /* from one row down to the next; for BC6H, rows of blocks */
     const uint8_t *faces[6];
 } ibl_texels;
 

@@ -3,6 +3,7 @@
 #include <ImfChannelList.h>
 #include <ImfEnvmap.h>
 #include <ImfFrameBuffer.h>
+#include <ImfInputFile.h>
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
@@ -88,6 +89,18 @@ void write_exr_sample(const char *path, const ibl_level *image, const exr_recipe
         part.setFrameBuffer(slices);
         part.writeTiles(0, part.numXTiles() - 1, 0, part.numYTiles() - 1);
     }
+}
+
+void read_exr_sample(const char *path, const ibl_level *image)
+{
+    Imf::InputFile file(path);
+    const char *const names[4] = {"R", "G", "B", "A"};
+    Imf::FrameBuffer slices;
+    for (size_t c = 0; c < 4; c++)
+        slices.insert(names[c], Imf::Slice(Imf::FLOAT, static_cast<char *>(image->pixels) + 4 * c,
+                                           16, size_t{16} * image->width, 1, 1, 1));
+    file.setFrameBuffer(slices);
+    file.readPixels(0, int(image->height) - 1);
 }
 
 void write_exr_direction_cube(const char *path, int size)

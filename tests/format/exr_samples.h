@@ -1,4 +1,4 @@
-/* OpenEXR files written by the library itself. */
+/* OpenEXR files written and read by the library itself. */
 #ifndef TESTS_FORMAT_EXR_SAMPLES_H
 #define TESTS_FORMAT_EXR_SAMPLES_H
 
@@ -8,7 +8,15 @@
 extern "C" {
 #endif
 
-enum { EXR_ZIP = 3, EXR_PXR24 = 5, EXR_B44 = 6, EXR_DWAA = 8, EXR_DWAB = 9, EXR_CODECS = 10 };
+enum {
+    EXR_ZIP = 3,
+    EXR_PIZ = 4,
+    EXR_PXR24 = 5,
+    EXR_B44 = 6,
+    EXR_DWAA = 8,
+    EXR_DWAB = 9,
+    EXR_CODECS = 10
+};
 
 typedef struct exr_recipe {
     int codec;
@@ -23,6 +31,9 @@ typedef struct exr_recipe {
 
 /* The level is RGBA32F. */
 void write_exr_sample(const char *path, const ibl_level *image, const exr_recipe *recipe);
+
+/* Fills the RGBA32F level from a file of its size. */
+void read_exr_sample(const char *path, const ibl_level *image);
 
 /* A cube map, by OpenEXR's own mapping, of what its lat-long map would show if it were
  * direction_texture's panorama. */

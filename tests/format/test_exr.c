@@ -53,6 +53,32 @@ static void every_codec_in_lines_and_tiles_of_halves_and_floats(void **state)
     ibl_texture_free(f->context, &source);
 }
 
+/* Steps give runs and few ranks. Noise gives long codes, and in a wide image, ranks of 16 bits. */
+static ibl_texture piz_texture(ibl_context *context, uint32_t width, uint32_t height, bool is_noisy)
+{
+    ibl_texture source = random_texture(context, IBL_LAYOUT_FLAT, width, height, 1);
+    for (size_t i = 0; i < level_texel_count(&source.levels[0]); i++)
+        for (size_t c = !is_noisy || i % width < width / 2 ? 0 : 1; c < 3; c++)
+            level_texel(&source.levels[0], i)[c] =
+                (float)(1 + (i % width / 5 + i / width / 3 + c) % 7);
+    return source;
+}
+
+static void piz_of_any_shape_reads_as_the_library_reads_it(void **state)
+{
+    const fixture *f = *state;
+    const uint32_t sizes[][2] = {{1, 70},  {900, 1}, {2, 67},   {7, 45},
+                                 {31, 63}, {77, 34}, {2501, 39}};
+    for (size_t i = 0; i < 4 * IBL_COUNT(sizes); i++) {
+        ibl_texture source = piz_texture(f->context, sizes[i / 4][0], sizes[i / 4][1], i & 2);
+        ibl_texture got = through_exr(f, &source, (exr_recipe){.codec = EXR_PIZ, .half = i % 2});
+        read_exr_sample(scratch_path(f, "sample.exr").text, &source.levels[0]);
+        assert_memory_equal(got.levels[0].pixels, source.levels[0].pixels, source.levels[0].size);
+        ibl_texture_free(f->context, &got);
+        ibl_texture_free(f->context, &source);
+    }
+}
+
 static void a_float_sun_is_not_clipped(void **state)
 {
     const fixture *f = *state;
@@ -159,7 +185,8 @@ static void a_cube_map_agrees_with_its_lat_long_map(void **state)
 
 static void the_library_reads_what_we_write(void **state)
 {
-    ibl_context *context = ((fixture *)*state)->context;
+    const fixture *f = *state;
+    ibl_context *context = f->context;
     ibl_texture sources[] = {random_texture(context, IBL_LAYOUT_FLAT, 1, 1, 1),
                              random_texture(context, IBL_LAYOUT_FLAT, 333, 37, 1),
                              direction_texture(context, IBL_LAYOUT_PANORAMA, 50, 1)};
@@ -172,6 +199,12 @@ static void the_library_reads_what_we_write(void **state)
             ibl_stored stored = load_floats(context, file.data, file.size);
             assert_string_equal(stored.facts.encoding, ibl_encoding_name(e));
             assert_near(worst_difference(&stored.texture, &sources[s]), 0, encoding_precision(e));
+            ibl_texture theirs =
+                blank_texture(context, IBL_LAYOUT_FLAT, stored.facts.width, stored.facts.height, 1);
+            write_file(scratch_path(f, "ours.exr").text, file.data, file.size);
+            read_exr_sample(scratch_path(f, "ours.exr").text, &theirs.levels[0]);
+            assert_near(worst_difference(&theirs, &stored.texture), 0, 0);
+            ibl_texture_free(context, &theirs);
             ibl_texture_free(context, &stored.texture);
             ibl_buffer_free(context, &file);
         }
@@ -210,15 +243,17 @@ static void absurd_sizes_are_refused_before_anything_is_allocated(void **state)
 static void truncation_and_failed_allocations_end_cleanly(void **state)
 {
     fixture *f = *state;
-    ibl_texture source = random_texture(f->context, IBL_LAYOUT_PANORAMA, 36, 18, 1);
+    ibl_texture source = piz_texture(f->context, 72, 36, true);
     const exr_recipe recipes[] = {{.codec = EXR_ZIP, .half = true},
                                   {.codec = EXR_ZIP, .display = {2, 1, 20, 10}},
+                                  {.codec = EXR_PIZ},
+                                  {.codec = EXR_PIZ, .half = true},
                                   {.codec = EXR_DWAA, .tile_size = 16},
                                   {.codec = EXR_ZIP, .luminance_chroma = true},
                                   {.after_depth_part = true}};
     for (size_t i = 0; i < IBL_COUNT(recipes); i++) {
         const ibl_buffer file = sample_file(f, &source, recipes[i]);
-        save_seed("exr_zip", file.data, file.size);
+        save_seed("exr", file.data, file.size);
         sweep_file(f, file.data, file.size);
         free(file.data);
     }
@@ -229,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(every_codec_in_lines_and_tiles_of_halves_and_floats),
+        FIXTURE_TEST(piz_of_any_shape_reads_as_the_library_reads_it),
         FIXTURE_TEST(a_float_sun_is_not_clipped),
         FIXTURE_TEST(the_colour_is_found_wherever_a_program_puts_it),
         FIXTURE_TEST(luminance_and_chroma_become_rgb),

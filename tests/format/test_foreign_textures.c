@@ -206,6 +206,14 @@ static void refusals_name_their_cause(void **state)
         {with_word(with_word(k2, 20, 8192), 24, 8192), IBL_ERROR_MALFORMED, "wrong size"},
         {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x010401}, 28), IBL_ERROR_UNSUPPORTED,
          "Rec. 2020"},
+        {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x0a0101}, 28), IBL_ERROR_UNSUPPORTED,
+         "transfer function 10"},
+        {with_block(with_word(with_word(k2, 36, 1), 88, 8), 56, "\x11\0\0\0KTXorientation\0ld\0\0",
+                    24),
+         IBL_ERROR_UNSUPPORTED, "right to left"},
+        {ktx1(0x8367, 0x80e1, 0x8058, BGRA8), IBL_ERROR_UNSUPPORTED, "order of channels"},
+        {with_block(with_word(d, 140, 6), 32, (uint8_t[5 * 48]){0}, 5 * 48), IBL_ERROR_UNSUPPORTED,
+         "array"},
         {with_block(k2, 56, "\x10\0\0\0KTXswizzle\0bgra", 20), IBL_ERROR_UNSUPPORTED, "swizzled"},
         {ktx1(0, 0, 0x9274, RGBA16F), IBL_ERROR_UNSUPPORTED, "ETC2"},
         {ktx1(0, 0, 0x83f1, RGBA16F), IBL_ERROR_UNSUPPORTED, "DXT"},
@@ -231,6 +239,19 @@ static void refusals_name_their_cause(void **state)
                             cases[i].words);
 }
 
+static void ten_bit_ktx2_may_be_srgb(void **state)
+{
+    const texel t = TEXEL("\xff\x03\x08\xd0", 0.214494f, 0.050968f);
+    check_orange(((fixture *)*state)->context,
+                 with_block(ktx2(64, t, false), 48, (uint32_t[7]){28, 0, 0x180002, 0x020101}, 28),
+                 t);
+}
+
+static void a_dds_may_count_its_faces_as_layers(void **state)
+{
+    check_orange(((fixture *)*state)->context, with_word(dds(0, 10, 0, RGBA16F), 140, 6), RGBA16F);
+}
+
 static void a_bottom_up_image_is_turned_over(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -252,6 +273,8 @@ int main(void)
         FIXTURE_TEST(ktx1_texel_formats),
         FIXTURE_TEST(dds_texel_formats),
         FIXTURE_TEST(refusals_name_their_cause),
+        FIXTURE_TEST(ten_bit_ktx2_may_be_srgb),
+        FIXTURE_TEST(a_dds_may_count_its_faces_as_layers),
         FIXTURE_TEST(a_bottom_up_image_is_turned_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,6 +62,81 @@ static void a_cross_has_no_seam_between_its_faces(void **state)
     ibl_texture_free(context, &cube);
 }
 
+typedef enum fill { BLACK, WHITE, CHECKS, NOISE, GRADIENT, STRETCHED, FILLS } fill;
+
+/* Paints the cells that have no face, which rearranging leaves with an alpha of 0. */
+static void fill_unused_cells(const ibl_level *cross, uint32_t size, fill kind)
+{
+    uint64_t seed = 1;
+    for (size_t i = 0; i < level_texel_count(cross); i++) {
+        const size_t x = i % cross->width, y = i / cross->width;
+        const float *nearest =
+            level_texel(cross, IBL_MIN(IBL_MAX(y, size), 2 * size - 1) * cross->width + x);
+        for (size_t c = 0; c < 3 && level_texel(cross, i)[3] == 0; c++) {
+            const float values[FILLS] = {0,
+                                         1,
+                                         (float)((x / 4 + y / 4) % 2),
+                                         random_unit(&seed),
+                                         (float)y / (float)cross->height,
+                                         nearest[c]};
+            level_texel(cross, i)[c] = values[kind];
+        }
+    }
+}
+
+static ibl_status open_pixels(ibl_context *context, const ibl_level *image, ibl_layout layout)
+{
+    ibl_environment *environment;
+    const ibl_status status =
+        ibl_environment_from_pixels(context, image->pixels, image->width, image->height, 4,
+                                    &(ibl_environment_options){.layout = layout}, &environment);
+    ibl_environment_destroy(context, environment);
+    return status;
+}
+
+static void a_cross_opens_whatever_fills_its_unused_cells(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    enum { SIZE = 37 };
+    ibl_texture cubes[2] = {direction_texture(context, IBL_LAYOUT_CUBE, SIZE, 1),
+                            direction_texture(context, IBL_LAYOUT_CUBE, SIZE, 1)},
+                cross;
+    for (size_t i = 0; i < 6 * SIZE * SIZE; i++) /* a test pattern: one colour to a face */
+        for (size_t c = 0; c < 3; c++)
+            level_texel(&cubes[1].levels[0], i)[c] = (float)((1 + i / SIZE / SIZE) >> c & 1);
+    for (int i = 0; i < 4 * FILLS; i++) {
+        const bool is_pattern = i & 2;
+        if (is_pattern && i / 4 == STRETCHED)
+            continue;
+        assert_ok(context, ibl_texture_rearrange(context, &cubes[is_pattern],
+                                                 IBL_LAYOUT_HORIZONTAL_CROSS + i % 2, &cross));
+        fill_unused_cells(&cross.levels[0], SIZE, i / 4);
+        assert_ok(context, open_pixels(context, &cross.levels[0], IBL_LAYOUT_AUTO));
+        ibl_texture_free(context, &cross);
+    }
+    ibl_texture_free(context, &cubes[0]);
+    ibl_texture_free(context, &cubes[1]);
+}
+
+static void a_photograph_is_no_cross_unless_it_is_named_one(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    for (uint32_t tall = 0; tall < 2; tall++) {
+        ibl_texture photo =
+            random_texture(context, IBL_LAYOUT_FLAT, 160 - 40 * tall, 120 + 40 * tall, 1);
+        const ibl_level *image = &photo.levels[0];
+        for (size_t i = 0; i < 4 * level_texel_count(image); i++) {
+            const size_t x = i / 4 % image->width, y = i / 4 / image->width;
+            float *value = level_texel(image, 0) + i;
+            *value = *value / 100 + 1 + sinf((float)x / 23 + (float)(i % 4)) * cosf((float)y / 31);
+        }
+        assert_refused(context, open_pixels(context, image, IBL_LAYOUT_AUTO), IBL_ERROR_UNSUPPORTED,
+                       "ordinary picture");
+        assert_ok(context, open_pixels(context, image, IBL_LAYOUT_HORIZONTAL_CROSS + tall));
+        ibl_texture_free(context, &photo);
+    }
+}
+
 static void rearranging_there_and_back_changes_nothing(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -209,6 +284,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(every_layout_round_trips_through_every_container),
         FIXTURE_TEST(a_cross_has_no_seam_between_its_faces),
+        FIXTURE_TEST(a_cross_opens_whatever_fills_its_unused_cells),
+        FIXTURE_TEST(a_photograph_is_no_cross_unless_it_is_named_one),
         FIXTURE_TEST(rearranging_there_and_back_changes_nothing),
         FIXTURE_TEST(a_cross_too_large_to_hold_is_streamed),
         FIXTURE_TEST(six_files_open_by_their_folder_or_by_any_face),

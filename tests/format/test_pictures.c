@@ -1,5 +1,6 @@
 /* PNG, JPEG and WebP, and the deflate stream under our PNG and EXR. */
 #include "format/deflate.h"
+#include "support/seeds.h"
 #include "support/textures.h"
 
 #include "base/context.h"
@@ -102,6 +103,79 @@ static void grey_palette_and_16_bit_png_are_srgb_too(void **state)
             assert_near(summary.mean[c], 0.2158605, 1e-5);
         free(files[i].data);
     }
+}
+
+/* Bytes in PNG's order, in small IDAT chunks, with libpng's choice among `filters` for each row. */
+static void write_filtered_png(const char *path, const uint8_t *bytes, uint32_t width, int channels,
+                               int bits, int filters)
+{
+    FILE *file = fopen(path, "wb");
+    require(file, "cannot write %s", path);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, file);
+    png_set_compression_buffer_size(png, 100);
+    png_set_filter(png, 0, filters);
+    png_set_IHDR(png, info, width, HEIGHT, bits,
+                 channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, 0,
+                 0);
+    png_write_info(png, info);
+    for (size_t y = 0; y < HEIGHT; y++)
+        png_write_row(png, bytes + y * png_get_rowbytes(png, info));
+    png_write_end(png, NULL);
+    png_destroy_write_struct(&png, &info);
+    (void)fclose(file);
+}
+
+static void assert_holds_bytes(const ibl_level *level, const uint8_t *bytes, size_t channels,
+                               size_t depth)
+{
+    for (size_t i = 0; i < 4 * level_texel_count(level); i++) {
+        const uint8_t *stored = bytes + (i / 4 * channels + i % 4) * depth;
+        const double value = i % 4 < channels ? (256 * stored[0] + stored[depth - 1]) / 65535.0 : 1;
+        assert_near(level_texel(level, 0)[i],
+                    i % 4 == 3        ? value
+                    : value < 0.04045 ? value / 12.92
+                                      : pow((value + 0.055) / 1.055, 2.4),
+                    1e-5);
+    }
+}
+
+static void check_png_filters(const fixture *f)
+{
+    const test_path path = scratch_path(f, "filtered.png");
+    const int filters[] = {PNG_FILTER_NONE, PNG_FILTER_SUB,   PNG_FILTER_UP,
+                           PNG_FILTER_AVG,  PNG_FILTER_PAETH, PNG_ALL_FILTERS};
+    static uint8_t bytes[WIDTH * HEIGHT * 8];
+    uint64_t seed = 4;
+    for (size_t i = 0; i < sizeof bytes; i++) /* coarse enough for Paeth's ties */
+        bytes[i] = (uint8_t)(17 * (int)(16 * random_unit(&seed)));
+    for (int i = 0; i < 8 * (int)IBL_COUNT(filters); i++) {
+        const int channels = 3 + i % 2, depth = i & 2 ? 2 : 1;
+        write_filtered_png(path.text, bytes, i & 4 ? WIDTH : 1, channels, 8 * depth,
+                           filters[i / 8]);
+        size_t size;
+        uint8_t *file = read_file(path.text, &size);
+        save_seed("png", file, size);
+        ibl_stored stored[2] = {load_floats(f->context, file, size)};
+        assert_ok(f->context, ibl_stored_open(f->context, path.text,
+                                              &(ibl_load_options){.encoding = IBL_ENCODING_RGBA32F},
+                                              &stored[1]));
+        for (int way = 0; way < 2; way++) {
+            assert_holds_bytes(&stored[way].texture.levels[0], bytes, (size_t)channels,
+                               (size_t)depth);
+            ibl_texture_free(f->context, &stored[way].texture);
+        }
+        file[size / 2] ^= 1;
+        if (i & 4)
+            assert_file_refused(f->context, file, size, IBL_ERROR_MALFORMED, "the ");
+        free(file);
+    }
+}
+
+static void every_png_filter_is_undone(void **state)
+{
+    with_each_instruction_set(*state, check_png_filters);
 }
 
 /* Writes a PNG, and has libpng decode it. Release with free(). */
@@ -251,6 +325,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(panoramas_are_srgb_and_told_by_content),
         FIXTURE_TEST(grey_palette_and_16_bit_png_are_srgb_too),
+        FIXTURE_TEST(every_png_filter_is_undone),
         FIXTURE_TEST(libpng_reads_the_bytes_that_we_write),
         FIXTURE_TEST(only_a_picture_brighter_than_white_is_tone_mapped),
         FIXTURE_TEST(an_rgbd_table_is_decoded_on_request),

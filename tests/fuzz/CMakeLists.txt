@@ -42,10 +42,12 @@ iblkit_fuzzer(bc6h iblkit bc6h pixel/bc6h.c)
 iblkit_fuzzer(dds iblkit containers ${image} format/dds.c)
 iblkit_fuzzer(env iblkit containers ${image} format/env_reader.c format/rgbd_faces.c
               format/*_codec.c)
-iblkit_fuzzer(exr_zip iblkit exr format/exr_reader.c format/exr_shim.cpp format/exr_zip.c)
+iblkit_fuzzer(exr iblkit exr format/exr_lines.c format/exr_piz.c format/exr_reader.c
+              format/exr_shim.cpp format/exr_zip.c)
 iblkit_fuzzer(glb_light iblkit containers ${image} format/glb_reader.c format/rgbd_faces.c)
 iblkit_fuzzer(gltf iblkit_scene gltf_damage scene/*.c scene/gltf/*.c ../tests/scene/exercise.c)
 iblkit_fuzzer(ktx iblkit containers ${image} format/ktx[12].c format/ktx_keys.c base/decimal.c)
+iblkit_fuzzer(png iblkit pictures format/png_codec.c format/png_lines.c)
 iblkit_fuzzer(probes iblkit_scene probe render/probe_manifest.c render/probe_blend.c scene/json.c)
 iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c)
 

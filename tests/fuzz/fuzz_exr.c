@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ibl_exr_header header;
     char cause[IBL_EXR_CAUSE_SIZE];
     if (ibl_exr_describe(&(ibl_exr_source){read_bytes, data, size}, &header, cause) != IBL_OK ||
-        header.zip.rows == 0)
+        header.lines.rows == 0)
         return 0;
     return fuzz_image_file(data, size, IBL_EXR_MAGIC);
 }
