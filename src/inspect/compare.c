@@ -5,6 +5,7 @@
 #include "inspect/level.h"
 #include "inspect/sample.h"
 #include "light/lobe.h"
+#include "sphere/resample.h"
 
 typedef struct job {
     ibl_context *context;
@@ -74,9 +75,12 @@ static ibl_status check_alignment(job *j)
     return IBL_OK;
 }
 
+/* An unfiltered level that copies or magnifies its source has no integral to be held to. */
 static bool is_sampled(const job *j, uint32_t l)
 {
-    return j->reference->source && !ibl_is_unfiltered(&j->wanted[l]);
+    const ibl_environment *source = j->reference->source;
+    return source &&
+           (!ibl_is_unfiltered(&j->wanted[l]) || ibl_resample_averages(source, &j->wanted[l].grid));
 }
 
 static ibl_status map_errors(job *j)
@@ -101,8 +105,6 @@ static ibl_status map_errors(job *j)
             for (size_t i = 0; i < ibl_grid_texels(&map->cells); i++)
                 map->errors[i] = ibl_error_between(got + 4 * i, wanted->texels + 4 * i, mean);
     }
-    if (sampled_count == 0)
-        return IBL_OK;
     return ibl_measure_samples(j->context, j->reference->source, mean, sampled, sampled_count);
 }
 

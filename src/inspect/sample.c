@@ -1,6 +1,7 @@
 #include "inspect/sample.h"
 
-#include "light/exact.h"
+#include "light/exact_area.h"
+#include "light/lobe.h"
 
 #include <math.h>
 
@@ -8,7 +9,9 @@
 #define FEWEST_SAMPLES 96
 #define FEWEST_AVERAGED 24                 /* of texels wider than their lobe */
 #define PIXEL_VISITS (1536.0 * 1024 * 512) /* for each level, by default */
-#define SUSPECTS 8                         /* of each kind */
+#define MOST_UNFILTERED 6144
+#define PIXELS_CLIPPED 5e5 /* for an unfiltered level, by default */
+#define SUSPECTS 8         /* of each kind */
 #define EXTRA_TEXELS (2 * (size_t)SUSPECTS)
 
 static ibl_exact_texel question(const ibl_level_request *level, size_t texel)
@@ -22,15 +25,23 @@ static ibl_exact_texel question(const ibl_level_request *level, size_t texel)
                              .y = (uint32_t)(row % level->grid.height)};
 }
 
+static double affordable_samples(const ibl_level_request *level, const ibl_grid *source)
+{
+    const double pixels = (double)ibl_grid_texels(source);
+    if (ibl_is_unfiltered(level)) {
+        const double part = PIXELS_CLIPPED / pixels * (double)ibl_grid_texels(&level->grid);
+        return fmin(fmax(part, FEWEST_AVERAGED), MOST_UNFILTERED);
+    }
+    const ibl_exact_texel any = question(level, 0);
+    const double points = fmin(fmax(PIXEL_VISITS / pixels, FEWEST_SAMPLES), MOST_SAMPLES);
+    return fmax(points / ibl_exact_cost(&any), FEWEST_AVERAGED);
+}
+
 ibl_grid ibl_sample_cells(const ibl_level_request *request, const ibl_grid *source,
                           uint32_t samples)
 {
     const ibl_grid *level = &request->grid;
-    const ibl_exact_texel any = question(request, 0);
-    const double affordable =
-        fmin(fmax(PIXEL_VISITS / (double)ibl_grid_texels(source), FEWEST_SAMPLES), MOST_SAMPLES);
-    const double wanted =
-        samples ? samples : fmax(affordable / ibl_exact_cost(&any), FEWEST_AVERAGED);
+    const double wanted = samples ? samples : affordable_samples(request, source);
     const double scale = fmin(sqrt(wanted / (double)ibl_grid_texels(level)), 1);
     return (ibl_grid){level->layout, (uint32_t)fmax(round(level->width * scale), 1),
                       (uint32_t)fmax(round(level->height * scale), 1), 0};
@@ -113,21 +124,37 @@ static const ibl_exact_texel *record_errors(const ibl_sampled_level *level, cons
     return exact;
 }
 
-ibl_status ibl_measure_samples(ibl_context *context, const ibl_environment *source,
-                               const float mean[3], const ibl_sampled_level *levels, size_t count)
+/* Measures those levels that are unfiltered, or else the others, in one pass over the source. */
+static ibl_status measure_kind(ibl_context *context, const ibl_environment *source,
+                               const float mean[3], const ibl_sampled_level *levels, size_t count,
+                               bool unfiltered)
 {
-    size_t total = 0;
-    for (size_t l = 0; l < count; l++)
-        total += ibl_grid_texels(&levels[l].map->cells) + EXTRA_TEXELS;
+    const ibl_sampled_level *kind[IBL_MAX_LEVELS];
+    size_t kind_count = 0, total = 0;
+    for (const ibl_sampled_level *level = levels; level < levels + count; level++)
+        if (ibl_is_unfiltered(level->estimate) == unfiltered) {
+            kind[kind_count++] = level;
+            total += ibl_grid_texels(&level->map->cells) + EXTRA_TEXELS;
+        }
+    if (kind_count == 0)
+        return IBL_OK;
     ibl_exact_texel *texels = ibl_alloc(context, total, sizeof *texels), *chosen = texels;
     if (!texels)
         return IBL_ERROR_MEMORY;
-    for (size_t l = 0; l < count; l++)
-        chosen = choose_texels(&levels[l], mean, chosen);
-    const ibl_status status = ibl_exact_texels(context, source, texels, total, NULL);
+    for (size_t l = 0; l < kind_count; l++)
+        chosen = choose_texels(kind[l], mean, chosen);
+    const ibl_status status = unfiltered ? ibl_exact_averages(context, source, texels, total)
+                                         : ibl_exact_texels(context, source, texels, total, NULL);
     const ibl_exact_texel *answered = texels;
-    for (size_t l = 0; l < count && status == IBL_OK; l++)
-        answered = record_errors(&levels[l], mean, answered);
+    for (size_t l = 0; l < kind_count && status == IBL_OK; l++)
+        answered = record_errors(kind[l], mean, answered);
     ibl_free(context, texels);
     return status;
+}
+
+ibl_status ibl_measure_samples(ibl_context *context, const ibl_environment *source,
+                               const float mean[3], const ibl_sampled_level *levels, size_t count)
+{
+    IBL_TRY(measure_kind(context, source, mean, levels, count, true));
+    return measure_kind(context, source, mean, levels, count, false);
 }

@@ -1,4 +1,4 @@
-/* Measures filtered levels against the exact integral, on a sample of their texels. */
+/* Measures levels against the exact integral, on a sample of their texels. */
 #ifndef IBL_INSPECT_SAMPLE_H
 #define IBL_INSPECT_SAMPLE_H
 

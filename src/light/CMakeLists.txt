@@ -1,5 +1,6 @@
 iblkit_sources(iblkit
   exact.c
+  exact_area.c
   exact_kernel.c
   filter.c
   levels.c

@@ -1,17 +1,16 @@
 iblkit_sources(iblkit
   band_statistics_kernel.c
   chart.c
-  cube_strips_kernel.c
   enlarge.c
   environment.c
   faces.c
   grid.c
   overlap.c
   overlap_kernel.c
-  panorama_to_cube.c
   resample.c
   resize.c
   scan.c
   sh.c
+  slice_kernel.c
   spread.c
   texel_sums.c)

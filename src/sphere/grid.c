@@ -85,8 +85,8 @@ uint32_t ibl_grid_locate(const ibl_grid *grid, const double direction[3], double
     return face;
 }
 
-/* Van Oosterom and Strackee's formula, for unit vectors. */
-static double triangle_solid_angle(const double a[3], const double b[3], const double c[3])
+/* Van Oosterom and Strackee's formula. */
+double ibl_triangle_solid_angle(const double a[3], const double b[3], const double c[3])
 {
     const double cross[3] = {b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2],
                              b[0] * c[1] - b[1] * c[0]};
@@ -105,8 +105,8 @@ static double octahedral_solid_angle(const ibl_grid *grid, uint32_t x, uint32_t 
             ibl_grid_direction(grid, 0, left + (i & 1 ? 0.5 : 0), top + (i & 2 ? 0.5 : 0),
                                corner[i]);
         const int flip = (2 * left < grid->width) != (2 * top < grid->height);
-        sum += triangle_solid_angle(corner[1 ^ flip], corner[2 ^ flip], corner[0 ^ flip]) +
-               triangle_solid_angle(corner[1 ^ flip], corner[2 ^ flip], corner[3 ^ flip]);
+        sum += ibl_triangle_solid_angle(corner[1 ^ flip], corner[2 ^ flip], corner[0 ^ flip]) +
+               ibl_triangle_solid_angle(corner[1 ^ flip], corner[2 ^ flip], corner[3 ^ flip]);
     }
     return sum;
 }

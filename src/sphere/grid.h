@@ -49,6 +49,9 @@ IBL_INTERNAL void ibl_grid_direction(const ibl_grid *grid, uint32_t face, double
 IBL_INTERNAL uint32_t ibl_grid_locate(const ibl_grid *grid, const double direction[3], double *x,
                                       double *y);
 
+/* Steradians between three unit vectors. */
+double ibl_triangle_solid_angle(const double a[3], const double b[3], const double c[3]);
+
 /* Steradians in texel (x, y), exactly. */
 IBL_INTERNAL double ibl_grid_solid_angle(const ibl_grid *grid, uint32_t x, uint32_t y);
 

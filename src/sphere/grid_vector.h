@@ -64,23 +64,33 @@ IBL_INLINE grid_point projected_point(vector3 point, vector3 axis_s, vector3 axi
         inverse * inverse * inverse};
 }
 
+IBL_INLINE vector3 cube_vector(uint32_t face, vfloat s, vfloat t)
+{
+    const float(*axes)[3] = ibl_cube_axes[face];
+    const vector3 row = vector3_add_scaled(vector3_splat(axes[2]), vector3_splat(axes[1]), t);
+    return vector3_add_scaled(row, vector3_splat(axes[0]), s);
+}
+
 IBL_INLINE grid_point cube_point(uint32_t face, vfloat s, vfloat t)
 {
-    const vector3 axis_s = vector3_splat(ibl_cube_axes[face][0]);
-    const vector3 axis_t = vector3_splat(ibl_cube_axes[face][1]);
-    const vector3 row = vector3_add_scaled(vector3_splat(ibl_cube_axes[face][2]), axis_t, t);
-    return projected_point(vector3_add_scaled(row, axis_s, s), axis_s, axis_t);
+    return projected_point(cube_vector(face, s, t), vector3_splat(ibl_cube_axes[face][0]),
+                           vector3_splat(ibl_cube_axes[face][1]));
+}
+
+IBL_INLINE vector3 octahedral_vector(vfloat s, vfloat t)
+{
+    const vfloat y = 1.0f - vabs(s) - vabs(t), x = 1.0f - vabs(t), z = 1.0f - vabs(s);
+    return (vector3){vselect(y < 0, vselect(s < 0, -x, x), s), y,
+                     vselect(y < 0, vselect(t < 0, -z, z), t)};
 }
 
 IBL_INLINE grid_point octahedral_point(vfloat s, vfloat t)
 {
     const vfloat zero = vsplat(0), one = vsplat(1);
     const vfloat sign_s = vselect(s < 0, -one, one), sign_t = vselect(t < 0, -one, one);
-    const vfloat y = 1.0f - vabs(s) - vabs(t), crossed = -sign_s * sign_t;
-    const vint folded = y < 0;
-    const vfloat straight = vselect(folded, zero, one), swapped = vselect(folded, crossed, zero);
-    const vector3 point = {vselect(folded, sign_s * (1.0f - vabs(t)), s), y,
-                           vselect(folded, sign_t * (1.0f - vabs(s)), t)};
+    const vector3 point = octahedral_vector(s, t);
+    const vfloat straight = vselect(point.y < 0, zero, one);
+    const vfloat swapped = vselect(point.y < 0, -sign_s * sign_t, zero);
     return projected_point(point, (vector3){straight, -sign_s, swapped},
                            (vector3){swapped, -sign_t, straight});
 }
@@ -97,6 +107,14 @@ IBL_INLINE grid_point vgrid_point(ibl_layout layout, uint32_t face, vfloat s, vf
     vsincos((1.0f - vabs(t)) * (float)(IBL_PI / 2), &sin_polar, &cos_polar);
     return panorama_point(sin_longitude, cos_longitude, sin_polar,
                           vselect(t > 0, -cos_polar, cos_polar));
+}
+
+/* Toward the point, of any length. */
+IBL_INLINE vector3 vgrid_vector(ibl_layout layout, uint32_t face, vfloat s, vfloat t)
+{
+    return layout == IBL_LAYOUT_CUBE         ? cube_vector(face, s, t)
+           : layout == IBL_LAYOUT_OCTAHEDRAL ? octahedral_vector(s, t)
+                                             : vgrid_point(layout, face, s, t).direction;
 }
 
 /* s or t of a position given in texels. */

@@ -4,140 +4,80 @@
 
 /* Radians. Within this a side is straight, and solid angle is linear in position, to 1e-4. */
 #define WIDEST_QUAD 0.02
-#define SMALLEST_TILE 16
-#define LARGEST_TILE 64
+/* In pixels. A cell's part is a difference of sums over the quadrilateral, so it rounds as they do.
+ */
+#define MOST_PIXELS_ACROSS 16
+#define SLICE_CELLS 1024  /* in a row of a slice, over all copies */
+#define STRIDE_PADDING 48 /* floats, to keep a slice's rows out of each other's cache sets */
 
-static bool is_gathering(const ibl_overlap *overlap)
+static float quad_side(const ibl_grid *source, const ibl_grid *grid)
 {
-    return overlap->grid.layout == IBL_LAYOUT_PANORAMA;
+    const double widest = fmin(WIDEST_QUAD, MOST_PIXELS_ACROSS * ibl_grid_pitch(source));
+    /* No side may cross an octahedral map's creases, which an odd size has inside its texels. */
+    const bool has_creases =
+        source->layout == IBL_LAYOUT_OCTAHEDRAL || grid->layout == IBL_LAYOUT_OCTAHEDRAL;
+    float side = has_creases && grid->height % 2 ? 0.5f : 1;
+    while (side * ibl_grid_pitch(grid) > widest)
+        side /= 2;
+    return side;
 }
 
-static bool may_touch(const ibl_overlap_tile *tile)
+static uint32_t copy_count(const ibl_grid *source, double rotation)
 {
-    const ibl_grid *quads = &tile->overlap->quads;
-    const double width = tile->right - tile->left, height = tile->bottom - tile->top;
-    double centre[3];
-    ibl_grid_direction(quads, tile->face, tile->left + width / 2, tile->top + height / 2, centre);
-    return ibl_chart_may_touch(tile->chart, centre, ibl_grid_reach(quads, width, height));
+    if (source->layout != IBL_LAYOUT_PANORAMA || source->width % 4)
+        return 1;
+    return source->width % 8 || rotation != 0 ? 4 : 8;
 }
 
-/* Halves the region until its parts are tiles, dropping those that miss the chart. */
-static ibl_status share_region(ibl_context *context, ibl_overlap_tile region, void *table,
-                               ibl_shares *shares)
+/* Follows a short step from the face's middle along each axis. */
+static ibl_face_copy copy_of_face(const ibl_grid *grid, uint32_t face, uint32_t copy)
 {
-    const ibl_overlap *overlap = region.overlap;
-    if (!may_touch(&region))
-        return IBL_OK;
-    const uint32_t across = IBL_DIV_UP(region.right - region.left, overlap->tile_width);
-    const uint32_t down = IBL_DIV_UP(region.bottom - region.top, overlap->tile_height);
-    if (across == 1 && down == 1)
-        return is_gathering(overlap)
-                   ? IBL_DISPATCH(context, ibl_gather_tile)(context, &region, shares)
-                   : IBL_DISPATCH(context, ibl_scatter_tile)(context, &region, table, shares);
-    ibl_overlap_tile rest = region;
-    if (down == 1 || (across > 1 && region.right - region.left > region.bottom - region.top))
-        region.right = rest.left = region.left + across / 2 * overlap->tile_width;
-    else
-        region.bottom = rest.top = region.top + down / 2 * overlap->tile_height;
-    IBL_TRY(share_region(context, region, table, shares));
-    return share_region(context, rest, table, shares);
-}
-
-static ibl_status share_band(ibl_context *context, const ibl_texel_sums *sums,
-                             const ibl_scanned_band *band, void *scratch, ibl_shares *shares)
-{
-    const ibl_overlap *overlap = (const ibl_overlap *)sums;
-    const uint32_t first_row = band->face_row, row_count = band->pixels.row_count;
-    for (uint32_t i = 0; i < overlap->chart_count; i++) {
-        ibl_chart chart = overlap->charts[i];
-        ibl_overlap_tile region = {overlap, &chart, band, .right = overlap->quads.width,
-                                   .bottom = overlap->quads.height};
-        if (!is_gathering(overlap)) {
-            region.face = band->face;
-            region.top = first_row * overlap->cuts[1];
-            region.bottom = (first_row + row_count) * overlap->cuts[1];
-        } else if (chart.face != band->face || !ibl_chart_keep_rows(&chart, first_row, row_count)) {
-            continue;
+    if (copy == 0)
+        return (ibl_face_copy){face * grid->width * grid->height, 1, grid->width};
+    const int64_t side = grid->width;
+    const double middle = (double)side / 2, step = 0.125;
+    int64_t along[2], copied_face = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        double d[3], x = 0, y = 0;
+        ibl_grid_direction(grid, face, middle + step * !axis, middle + step * axis, d);
+        for (uint32_t turn = 0; turn < copy % 4; turn++) {
+            const double before = d[0];
+            d[0] = -d[2];
+            d[2] = before;
         }
-        IBL_TRY(share_region(context, region, scratch, shares));
+        d[2] = copy < 4 ? d[2] : -d[2];
+        copied_face = ibl_grid_locate(grid, d, &x, &y);
+        along[axis] = lround((x - middle) / step) + lround((y - middle) / step) * side;
     }
-    return IBL_OK;
-}
-
-static ibl_grid cut_into_quads(const ibl_grid *grid, uint32_t cuts[2])
-{
-    cuts[0] = cuts[1] = (uint32_t)ceil(ibl_grid_pitch(grid) / WIDEST_QUAD);
-    if (grid->layout == IBL_LAYOUT_PANORAMA) {
-        cuts[0] = (uint32_t)ceil(2 * IBL_PI / grid->width / WIDEST_QUAD);
-        cuts[1] = (uint32_t)ceil(IBL_PI / grid->height / WIDEST_QUAD);
-    } else if (grid->layout == IBL_LAYOUT_OCTAHEDRAL && grid->width * cuts[0] % 2) {
-        cuts[0] = cuts[1] = cuts[0] + 1; /* so that no crease crosses a side */
-    }
-    return (ibl_grid){grid->layout, grid->width * cuts[0], grid->height * cuts[1], 0};
-}
-
-static size_t table_floats(const ibl_grid *quads)
-{
-    const size_t corners = (size_t)quads->width + 1 + IBL_ROW_PADDING + quads->height + 1;
-    return quads->layout == IBL_LAYOUT_PANORAMA ? 2 * corners : 0;
-}
-
-/* Float sines are too coarse for the sides of a 32k panorama's pixels. */
-static void tabulate_corners(ibl_overlap *overlap)
-{
-    const uint32_t width = overlap->quads.width, height = overlap->quads.height;
-    overlap->longitude[0] = overlap->tables;
-    overlap->longitude[1] = overlap->longitude[0] + width + 1 + IBL_ROW_PADDING;
-    overlap->polar[0] = overlap->longitude[1] + width + 1 + IBL_ROW_PADDING;
-    overlap->polar[1] = overlap->polar[0] + height + 1;
-    for (uint32_t x = 0; x <= width; x++) {
-        const double longitude = IBL_PI * (2.0 * (x % width) / width - 1);
-        overlap->longitude[0][x] = (float)sin(longitude);
-        overlap->longitude[1][x] = (float)cos(longitude);
-    }
-    for (uint32_t y = 0; y <= height; y++) {
-        overlap->polar[0][y] = (float)sin(IBL_PI * IBL_MIN(y, height - y) / height);
-        overlap->polar[1][y] = (float)cos(IBL_PI * y / height);
-    }
-}
-
-/* Scattered tiles cover about as many cells whatever the scale. Gathered ones are low, to follow
- * the band closely. */
-static void size_tiles(ibl_overlap *overlap, double texel)
-{
-    const double quad = ibl_grid_pitch(&overlap->quads);
-    uint32_t side = SMALLEST_TILE;
-    while (!is_gathering(overlap) && side < LARGEST_TILE &&
-           2 * side * quad <= SMALLEST_TILE * texel / 2)
-        side *= 2;
-    overlap->tile_width = side;
-    overlap->tile_height = is_gathering(overlap) ? side / 2 : side;
+    const int64_t first =
+        copied_face * side * side + (side - 1) * (1 + side - along[0] - along[1]) / 2;
+    return (ibl_face_copy){(uint32_t)first, (uint32_t)along[0], (uint32_t)along[1]};
 }
 
 ibl_status ibl_overlap_sink(ibl_context *context, const ibl_grid *source, double rotation,
                             const ibl_grid *grid, float *texels, ibl_sink **sink)
 {
-    const bool gathers = grid->layout == IBL_LAYOUT_PANORAMA;
-    uint32_t cuts[2];
-    const ibl_grid quads = cut_into_quads(gathers ? grid : source, cuts);
     ibl_texel_sums *sums = NULL;
-    IBL_TRY(ibl_texel_sums_create(context,
-                                  sizeof(ibl_overlap) + table_floats(&quads) * sizeof(float),
-                                  source, grid, texels, &sums));
+    IBL_TRY(ibl_texel_sums_create(context, sizeof(ibl_overlap), source, grid, texels, &sums));
     ibl_overlap *overlap = (ibl_overlap *)sums;
-    const double texel = ibl_grid_pitch(grid);
+    overlap->source = *source;
     overlap->grid = *grid;
-    overlap->quads = quads;
-    overlap->cuts[0] = cuts[0];
-    overlap->cuts[1] = cuts[1];
-    overlap->weight_scale = (float)(1 / (texel * texel));
-    overlap->chart_count = gathers ? ibl_grid_charts(source, -rotation, overlap->charts)
-                                   : ibl_grid_charts(grid, rotation, overlap->charts);
-    size_tiles(overlap, texel);
-    if (quads.layout == IBL_LAYOUT_PANORAMA)
-        tabulate_corners(overlap);
-    sums->share_band = share_band;
-    sums->sink.scratch_size = gathers ? 0 : sizeof(float[IBL_TABLE_SIDE][IBL_TABLE_STRIDE][4]);
+    overlap->rotation = rotation;
+    overlap->quad_side = quad_side(source, grid);
+    const uint32_t copies = overlap->copy_count = copy_count(source, rotation);
+    for (uint32_t face = 0; face < ibl_grid_faces(grid); face++)
+        for (uint32_t copy = 0; copy < copies; copy++)
+            overlap->copies[face][copy] = copy_of_face(grid, face, copy);
+    const uint32_t cells = ibl_cells_per_texel(source);
+    const uint32_t parts = source->layout == IBL_LAYOUT_PANORAMA ? IBL_MAX(copies, 2) : 1;
+    overlap->slice_columns =
+        IBL_MIN(IBL_MAX(source->width / parts, 1), SLICE_CELLS / (copies * cells));
+    overlap->slice_stride =
+        (size_t)4 * IBL_ROUND_UP(overlap->slice_columns, IBL_ROW_PADDING) * cells * copies +
+        STRIDE_PADDING;
+    sums->share_band = IBL_DISPATCH(context, ibl_overlap_band);
+    sums->sink.scratch_size =
+        overlap->slice_stride * ibl_scan_band_rows(source) * cells * sizeof(float);
     *sink = &sums->sink;
     return IBL_OK;
 }

@@ -3,12 +3,11 @@
 #include "base/simd.h"
 #include "sphere/enlarge.h"
 #include "sphere/overlap.h"
-#include "sphere/panorama_to_cube.h"
 #include "sphere/resize.h"
 
 #include <math.h>
 
-#define FAST_PATH_LEAST_ROWS 256
+#define WIDEST_PIXEL 1.2 /* in texels; a source with wider ones is enlarged smoothly first */
 
 /* For a source whose pixels each land on a texel. */
 typedef struct copy_sink {
@@ -72,7 +71,7 @@ static bool is_copy(const ibl_grid *source, double rotation, const ibl_grid *gri
            fabs(remainder(rotation, 2 * IBL_PI / symmetries)) < 1e-9;
 }
 
-/* For uniform pixels that are no wider than IBL_WIDEST_PIXEL texels. */
+/* Takes pixels to be uniform. */
 static ibl_status averaging_sink(ibl_context *context, const ibl_grid *source, double rotation,
                                  const ibl_grid *grid, float *texels, ibl_sink **sink)
 {
@@ -87,15 +86,12 @@ static ibl_status averaging_sink(ibl_context *context, const ibl_grid *source, d
     }
     if (ibl_can_resize(source, rotation, grid))
         return ibl_resize_sink(context, source, rotation, grid, texels, sink);
-    if (source->layout == IBL_LAYOUT_PANORAMA && grid->layout == IBL_LAYOUT_CUBE &&
-        grid->border == 0 && source->height >= FAST_PATH_LEAST_ROWS)
-        return ibl_panorama_to_cube_sink(context, source, rotation, grid->width, texels, sink);
     return ibl_overlap_sink(context, source, rotation, grid, texels, sink);
 }
 
 static uint32_t enlargement_factor(double pixel, double texel)
 {
-    return pixel <= IBL_WIDEST_PIXEL * texel ? 1 : (uint32_t)ceil(pixel / texel - 1e-6);
+    return pixel <= WIDEST_PIXEL * texel ? 1 : (uint32_t)ceil(pixel / texel - 1e-6);
 }
 
 void ibl_enlargement_factors(const ibl_grid *source, const ibl_grid *grid, uint32_t factors[2])
@@ -104,6 +100,14 @@ void ibl_enlargement_factors(const ibl_grid *source, const ibl_grid *grid, uint3
     const double texel = ibl_grid_pitch(grid), pixel = ibl_grid_pitch(source);
     factors[0] = enlargement_factor(is_panorama ? 2 * IBL_PI / source->width : pixel, texel);
     factors[1] = enlargement_factor(is_panorama ? IBL_PI / source->height : pixel, texel);
+}
+
+bool ibl_resample_averages(const ibl_environment *environment, const ibl_grid *grid)
+{
+    uint32_t factors[2];
+    ibl_enlargement_factors(&environment->grid, grid, factors);
+    return factors[0] * factors[1] == 1 &&
+           !is_copy(&environment->grid, environment->rotation, grid);
 }
 
 ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,

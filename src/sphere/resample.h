@@ -7,6 +7,9 @@
 /* The parts across and down into which each source pixel is smoothly cut, when magnifying. */
 void ibl_enlargement_factors(const ibl_grid *source, const ibl_grid *grid, uint32_t factors[2]);
 
+/* Whether texels are means of uniform pixels: the source is neither copied nor enlarged. */
+bool ibl_resample_averages(const ibl_environment *environment, const ibl_grid *grid);
+
 /* Makes a sink for a scan of `environment`. When that scan returns, `texels` (RGBA32F, alpha 1)
  * holds the environment on `grid`, rotation included. */
 ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,

@@ -104,6 +104,7 @@ static void sum_rows(const resize *r, const ibl_scanned_band *band, uint32_t row
     }
 }
 
+/* Writes the row's texels, or if `shares` is not NULL one share of each. */
 static void sum_columns(const resize *r, const line *sums, uint32_t face, uint32_t row,
                         ibl_share *shares)
 {
@@ -118,8 +119,13 @@ static void sum_columns(const resize *r, const line *sums, uint32_t face, uint32
                 piece->width * (1 + piece->lean * inverse_square) *
                 (float4){sums->light[0][x], sums->light[1][x], sums->light[2][x], sums->total[x]};
         }
-        memcpy(shares[to].sum, &sum, sizeof sum);
-        shares[to].texel = (face * r->grid.height + row) * r->grid.width + to;
+        const uint32_t texel = (face * r->grid.height + row) * r->grid.width + to;
+        if (shares) {
+            shares[to] = (ibl_share){{sum[0], sum[1], sum[2], sum[3]}, texel};
+        } else {
+            sum /= sum[3];
+            memcpy(r->sums.texels + 4 * (size_t)texel, &sum, sizeof sum);
+        }
     }
 }
 
@@ -134,9 +140,14 @@ static ibl_status share_band(ibl_context *context, const ibl_texel_sums *sums,
     const uint64_t height = r->grid.height, end_row = band->face_row + band->pixels.row_count;
     const uint32_t first = (uint32_t)(band->face_row * height / r->source.height);
     const uint32_t end = (uint32_t)IBL_DIV_UP(end_row * height, r->source.height);
-    IBL_TRY(ibl_shares_reserve(context, shares, (size_t)(end - first) * r->grid.width));
     for (uint32_t row = first; row < end; row++) {
         sum_rows(r, band, row, &row_sums);
+        const uint64_t top = (uint64_t)row * r->source.height;
+        if (top >= band->face_row * height && top + r->source.height <= end_row * height) {
+            sum_columns(r, &row_sums, band->face, row, NULL);
+            continue;
+        }
+        IBL_TRY(ibl_shares_reserve(context, shares, r->grid.width));
         sum_columns(r, &row_sums, band->face, row, shares->items + shares->count);
         shares->count += r->grid.width;
     }

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/simd.h"
 
-#define TEXELS_PER_TASK ((size_t)1 << 15)
+#define WORDS_PER_TASK 1024
 #define LONGEST_RUN 128
 
 typedef struct ibl_band_shares {
@@ -29,7 +29,7 @@ static float4 load(const float *source)
 }
 
 /* A run of shares of one texel is summed apart, so that a large total does not swallow them. */
-static void add_shares(float *texels, const ibl_shares *shares)
+static void add_shares(const ibl_texel_sums *sums, const ibl_shares *shares)
 {
     for (size_t i = 0; i < shares->count;) {
         const uint32_t texel = shares->items[i].texel;
@@ -37,8 +37,12 @@ static void add_shares(float *texels, const ibl_shares *shares)
         const size_t end = IBL_MIN(i + LONGEST_RUN, shares->count);
         while (++i < end && shares->items[i].texel == texel)
             sum += load(shares->items[i].sum);
-        sum += load(texels + 4 * (size_t)texel);
-        memcpy(texels + 4 * (size_t)texel, &sum, sizeof sum);
+        float *total = sums->texels + 4 * (size_t)texel;
+        const uint64_t bit = (uint64_t)1 << texel % 64;
+        if (sums->is_shared[texel / 64] & bit)
+            sum += load(total);
+        sums->is_shared[texel / 64] |= bit;
+        memcpy(total, &sum, sizeof sum);
     }
 }
 
@@ -50,7 +54,7 @@ static void add_ready_bands(ibl_context *context, ibl_texel_sums *sums)
         ibl_band_shares *band = &sums->bands[sums->next_band];
         if (!atomic_load(&band->is_ready))
             break;
-        add_shares(sums->texels, &band->shares);
+        add_shares(sums, &band->shares);
         ibl_free(context, band->shares.items);
         band->shares.items = NULL;
     }
@@ -68,32 +72,18 @@ static ibl_status consume(ibl_context *context, ibl_sink *sink, const ibl_scanne
     return IBL_OK;
 }
 
-static ibl_status clear_texels(void *data, size_t task, uint32_t worker)
-{
-    (void)worker;
-    const ibl_texel_sums *sums = data;
-    const size_t first = task * TEXELS_PER_TASK;
-    memset(sums->texels + 4 * first, 0,
-           IBL_MIN(TEXELS_PER_TASK, sums->texel_count - first) * sizeof(float4));
-    return IBL_OK;
-}
-
 static ibl_status divide_texels(void *data, size_t task, uint32_t worker)
 {
     (void)worker;
     const ibl_texel_sums *sums = data;
-    const size_t end = IBL_MIN((task + 1) * TEXELS_PER_TASK, sums->texel_count);
-    for (size_t i = task * TEXELS_PER_TASK; i < end; i++) {
-        const float4 sum = load(sums->texels + 4 * i), mean = sum / sum[3];
-        memcpy(sums->texels + 4 * i, &mean, sizeof mean);
-    }
+    const size_t end = IBL_MIN((task + 1) * WORDS_PER_TASK, sums->word_count);
+    for (size_t word = task * WORDS_PER_TASK; word < end; word++)
+        for (uint64_t left = sums->is_shared[word]; left; left &= left - 1) {
+            float *texel = sums->texels + 4 * (64 * word + (size_t)__builtin_ctzll(left));
+            const float4 sum = load(texel), mean = sum / sum[3];
+            memcpy(texel, &mean, sizeof mean);
+        }
     return IBL_OK;
-}
-
-static ibl_loop loop_over_texels(ibl_texel_sums *sums, ibl_status (*task)(void *, size_t, uint32_t))
-{
-    return (ibl_loop){
-        .task = task, .data = sums, .count = IBL_DIV_UP(sums->texel_count, TEXELS_PER_TASK)};
 }
 
 /* The bands still waiting are added in a loop too, so that denormals are treated alike. */
@@ -115,7 +105,9 @@ static ibl_status finish(ibl_context *context, ibl_sink *sink)
 {
     last_bands job = {context, (ibl_texel_sums *)sink};
     IBL_TRY(ibl_run_loop(context, &(ibl_loop){.task = add_last_bands, .data = &job, .count = 1}));
-    const ibl_loop divide = loop_over_texels(job.sums, divide_texels);
+    const ibl_loop divide = {.task = divide_texels,
+                             .data = job.sums,
+                             .count = IBL_DIV_UP(job.sums->word_count, WORDS_PER_TASK)};
     return ibl_run_loop(context, &divide);
 }
 
@@ -125,6 +117,7 @@ static void destroy(ibl_context *context, ibl_sink *sink)
     for (uint32_t i = 0; sums->bands && i < sums->band_count; i++)
         ibl_free(context, sums->bands[i].shares.items);
     ibl_free(context, sums->bands);
+    ibl_free(context, sums->is_shared);
     ibl_free(context, sums);
 }
 
@@ -136,14 +129,14 @@ ibl_status ibl_texel_sums_create(ibl_context *context, size_t size, const ibl_gr
         return IBL_ERROR_MEMORY;
     created->sink = (ibl_sink){.consume = consume, .finish = finish, .destroy = destroy};
     created->texels = texels;
-    created->texel_count = ibl_grid_texels(grid);
+    created->word_count = IBL_DIV_UP(ibl_grid_texels(grid), 64);
+    created->is_shared = ibl_alloc_zeroed(context, created->word_count, sizeof(uint64_t));
     created->band_count = ibl_scan_band_count(source);
     created->bands = ibl_alloc_zeroed(context, created->band_count, sizeof *created->bands);
-    const ibl_loop clear = loop_over_texels(created, clear_texels);
-    const ibl_status status = created->bands ? ibl_run_loop(context, &clear) : IBL_ERROR_MEMORY;
-    if (status == IBL_OK)
-        *sums = created;
-    else
+    if (!created->is_shared || !created->bands) {
         destroy(context, &created->sink);
-    return status;
+        return IBL_ERROR_MEMORY;
+    }
+    *sums = created;
+    return IBL_OK;
 }

@@ -18,21 +18,23 @@ typedef struct ibl_shares {
 /* Makes room for `more` items after the last. */
 ibl_status ibl_shares_reserve(ibl_context *context, ibl_shares *shares, size_t more);
 
-/* A resampler's own struct starts with this. Bands are added in order, as they become ready. */
+/* A resampler's own struct starts with this. A band writes the texels that it alone covers, and
+ * gives shares of the rest, which are added in order as they become ready. */
 typedef struct ibl_texel_sums ibl_texel_sums;
 struct ibl_texel_sums {
     ibl_sink sink;
     ibl_status (*share_band)(ibl_context *context, const ibl_texel_sums *sums,
                              const ibl_scanned_band *band, void *scratch, ibl_shares *shares);
     float *texels;
-    size_t texel_count;
+    uint64_t *is_shared; /* a bit for each texel that holds a sum, and not yet a mean */
+    size_t word_count;
     struct ibl_band_shares *bands;
     uint32_t band_count, next_band;
-    atomic_bool is_adding; /* its holder owns `texels` and `next_band` */
+    atomic_bool is_adding; /* its holder owns the shared texels and `next_band` */
 };
 
-/* Allocates `size` zeroed bytes that start with sums, and clears the texels. The caller sets
- * `share_band` and `sink.scratch_size`. */
+/* Allocates `size` zeroed bytes that start with sums. The caller sets `share_band` and
+ * `sink.scratch_size`. */
 ibl_status ibl_texel_sums_create(ibl_context *context, size_t size, const ibl_grid *source,
                                  const ibl_grid *grid, float *texels, ibl_texel_sums **sums);
 

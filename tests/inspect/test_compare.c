@@ -101,6 +101,28 @@ static void planted_errors_give_their_mean_percentile_and_worst(void **state)
     ibl_environment_destroy(context, source);
 }
 
+/* A cap out to 45 degrees from +Y just fits on the top face, and covers a known part of it. */
+static void an_unfiltered_level_is_held_to_the_area_average(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    float pixels[32 * 16 * 3];
+    for (size_t i = 0; i < IBL_COUNT(pixels); i++)
+        pixels[i] = i < IBL_COUNT(pixels) / 4 ? 2 : 1;
+    ibl_environment *source;
+    assert_ok(context, ibl_environment_from_pixels(context, pixels, 32, 16, 3, NULL, &source));
+    ibl_texture cube;
+    assert_ok(context, ibl_filter(context, source,
+                                  &(ibl_filter_options){.size = 1, .level_count = 1}, &cube, NULL));
+    float *texels = cube.levels[0].pixels;
+    for (size_t i = 0; i < 24; i++)
+        texels[i] = i / 4 == 2 ? (float)(1 + 3 * (1 - M_SQRT1_2)) : 1;
+    ibl_comparison comparison;
+    assert_ok(context, ibl_compare(context, source, &cube, NULL, &comparison));
+    assert_near(comparison.levels[0].worst, 0, 2e-5);
+    ibl_texture_free(context, &cube);
+    ibl_environment_destroy(context, source);
+}
+
 static void each_targets_files_are_understood(void **state)
 {
     const fixture *f = *state;
@@ -274,6 +296,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_known_gain_is_reported_as_it_is),
         FIXTURE_TEST(planted_errors_give_their_mean_percentile_and_worst),
+        FIXTURE_TEST(an_unfiltered_level_is_held_to_the_area_average),
         FIXTURE_TEST(each_targets_files_are_understood),
         FIXTURE_TEST(a_folder_stands_for_its_last_bake),
         FIXTURE_TEST(mirrors_and_quarter_turns_are_named_and_undone),

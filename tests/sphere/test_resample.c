@@ -1,5 +1,6 @@
-#include "support/support.h"
+#include "support/exact.h"
 
+#include "light/exact_area.h"
 #include "sphere/resample.h"
 
 #include <stdlib.h>
@@ -197,12 +198,12 @@ static void keeps_a_sun_from_4k(void **state)
     for (size_t i = 0; i < IBL_COUNT(results); i++) {
         const image result = new_image(results[i]);
         assert_ok(context, resample_rows(context, &sun.rows, IBL_LAYOUT_PANORAMA, 0, &result));
-        assert_near(flux(&result) / expected, 1, 1e-3);
+        assert_near(flux(&result) / expected, 1, 5e-4);
         free(result.texels);
     }
 }
 
-/* The source's red at many points of a texel. */
+/* The source's red at many points of a texel, no two of them in one row or column. */
 static double sampled_average(const image *source, double degrees, const ibl_grid *grid,
                               size_t texel)
 {
@@ -216,7 +217,8 @@ static double sampled_average(const image *source, double degrees, const ibl_gri
     for (uint32_t y = 0; y < points; y++)
         for (uint32_t x = 0; x < points; x++) {
             double d[3];
-            point_of(grid, texel, (x + 0.5) / points, (y + 0.5) / points, d);
+            point_of(grid, texel, (x + (y + 0.5) / points) / points,
+                     (y + (x + 0.5) / points) / points, d);
             const double stored[3] = {d[0] * cosine - d[2] * sine, d[1],
                                       d[0] * sine + d[2] * cosine};
             const double weight = ibl_grid_solid_angle(&fine, left + x, top + y);
@@ -226,14 +228,46 @@ static double sampled_average(const image *source, double degrees, const ibl_gri
     return sum / total;
 }
 
+/* Of every texel. Release with free(). */
+static ibl_exact_texel *exact_averages(ibl_context *context, const image *source, float degrees,
+                                       const ibl_grid *grid)
+{
+    const size_t count = ibl_grid_texels(grid);
+    ibl_exact_texel *texels = calloc(count, sizeof *texels);
+    require(texels, "out of memory");
+    for (uint32_t i = 0; i < count; i++)
+        texels[i] = (ibl_exact_texel){.grid = *grid,
+                                      .face = i / grid->width / grid->height,
+                                      .x = i % grid->width,
+                                      .y = i / grid->width % grid->height};
+    const ibl_environment_options options = {.layout = source->grid.layout, .rotation = degrees};
+    ibl_environment *environment = NULL;
+    assert_ok(context,
+              ibl_environment_from_pixels(context, source->texels, source->grid.width,
+                                          source->grid.height * ibl_grid_faces(&source->grid), 4,
+                                          &options, &environment));
+    assert_ok(context, ibl_exact_averages(context, environment, texels, count));
+    ibl_environment_destroy(context, environment);
+    return texels;
+}
+
+/* Point samples check the exact averages, which check every texel. */
 static void check_averages(ibl_context *context, grid_pair pair, float degrees)
 {
     const image source = noise(pair.from);
     const image result = resample(context, &source, degrees, pair.to);
-    for (size_t i = 0; i < ibl_grid_texels(&pair.to); i += 47) {
-        const double error = result.texels[4 * i] - sampled_average(&source, degrees, &pair.to, i);
-        require_for(pair, fabs(error) < 0.015, "a texel is off by", error);
+    ibl_exact_texel *exact = exact_averages(context, &source, degrees, &pair.to);
+    const size_t count = ibl_grid_texels(&pair.to);
+    for (size_t i = 0; i < count; i += count / 24 + 1) {
+        const double error = exact[i].rgb[0] - sampled_average(&source, degrees, &pair.to, i);
+        require_for(pair, fabs(error) < 0.015, "an exact average is off by", error);
     }
+    for (size_t i = 0; i < count; i++)
+        for (int c = 0; c < 3; c++) {
+            const double error = result.texels[4 * i + c] - exact[i].rgb[c];
+            require_for(pair, fabs(error) < 0.003, "a texel is off by", error);
+        }
+    free(exact);
     free(source.texels);
     free(result.texels);
 }
@@ -247,6 +281,54 @@ static void averages_areas_when_minifying(void **state)
         for (size_t r = 0; r < IBL_COUNT(results); r++)
             check_averages(context, (grid_pair){sources[s], results[r]}, 20);
     check_averages(context, (grid_pair){CUBE(67), CUBE(29)}, 0);
+}
+
+/* With eight copies, with four and with one; with sides cut and uncut; and in several slices. */
+static void averages_areas_on_every_path(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const struct {
+        grid_pair pair;
+        float degrees;
+    } cases[] = {
+        {{PANORAMA(512, 256), CUBE(104)}, 0},   {{PANORAMA(200, 101), OCTAHEDRAL(37)}, 0},
+        {{PANORAMA(1040, 60), BORDERED(9)}, 0}, {{PANORAMA(100, 50), CUBE(21)}, 0},
+        {{PANORAMA(75, 37), CUBE(2)}, -100.5f}, {{OCTAHEDRAL(90), CUBE(13)}, 0},
+        {{OCTAHEDRAL(60), OCTAHEDRAL(56)}, 7},  {{CUBE(40), CUBE(41)}, 225},
+    };
+    for (size_t i = 0; i < IBL_COUNT(cases); i++)
+        check_averages(context, cases[i].pair, cases[i].degrees);
+}
+
+static void keeps_the_energy_of_hard_panoramas(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const struct {
+        uint32_t width, height, size;
+        float degrees;
+    } shapes[] = {{1024, 512, 256, 0}, {1024, 512, 64, 33}, {750, 375, 99, -100.5f},
+                  {512, 256, 1, 0},    {601, 300, 2, 7},    {512, 256, 3, 225}};
+    for (size_t s = 0; s < IBL_COUNT(shapes); s++)
+        for (test_source source = 0; source < TEST_SOURCE_COUNT; source++) {
+            const ibl_environment_options turned = {.rotation = shapes[s].degrees};
+            ibl_environment *environment = painted_environment(
+                context, source, &PANORAMA(shapes[s].width, shapes[s].height), &turned);
+            const image cube = new_image(CUBE(shapes[s].size));
+            const ibl_level_request request = {.grid = cube.grid, .texels = cube.texels};
+            ibl_summary summary;
+            assert_ok(context, ibl_compute_levels(context, environment, &request, 1, &summary));
+            double mean[3];
+            mean_over_sphere(&cube.grid, cube.texels, mean);
+            for (int c = 0; c < 3; c++)
+                require(fabs(mean[c] / summary.mean[c] - 1) < 5e-4, "%s, shape %zu: energy x %f",
+                        test_source_name(source), s, mean[c] / summary.mean[c]);
+            for (size_t i = 0; i < 4 * ibl_grid_texels(&cube.grid); i++)
+                require(source == UNIFORM || i % 4 == 3 ? cube.texels[i] == 1 : cube.texels[i] >= 0,
+                        "%s, shape %zu: value %zu is %g", test_source_name(source), s, i,
+                        cube.texels[i]);
+            free(cube.texels);
+            ibl_environment_destroy(context, environment);
+        }
 }
 
 static double ramp(const ibl_grid *grid, size_t texel)
@@ -355,6 +437,8 @@ int main(void)
         FIXTURE_TEST(keeps_a_sun_and_a_constant),
         FIXTURE_TEST(keeps_a_sun_from_4k),
         FIXTURE_TEST(averages_areas_when_minifying),
+        FIXTURE_TEST(averages_areas_on_every_path),
+        FIXTURE_TEST(keeps_the_energy_of_hard_panoramas),
         FIXTURE_TEST(is_smooth_when_magnifying),
         FIXTURE_TEST(copies_equal_grids),
         FIXTURE_TEST(is_the_same_on_any_machine),
