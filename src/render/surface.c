@@ -192,6 +192,17 @@ static float4 keep_visible(float4 normal, float4 to_eye)
     return normalize_or(normal + to_eye * (MIN_VIEW_COSINE - cosine), to_eye);
 }
 
+/* Tangents that were not in the file are those of the UV set, but engines take those of the map's
+ * own coordinates. The two differ if its transform turns or mirrors it. Y is against v. */
+static float4 follow_transform(const ibl_material_map *map, float4 texel)
+{
+    const float(*m)[3] = map->transform;
+    const float sign = m[0][0] * m[1][1] < m[0][1] * m[1][0] ? -1.0f : 1.0f;
+    const float4 x = normalize_or((float4){m[1][1], m[1][0]} * sign, (float4){1, 0});
+    const float4 y = normalize_or((float4){m[0][1], m[0][0]} * sign, (float4){0, 1});
+    return x * texel[0] + y * texel[1] + (float4){0, 0, texel[2]};
+}
+
 /* `normal` is the vertices' own, on the front. */
 static float4 read_normal(const site *s, const ibl_part *part, ibl_map_slot slot, float4 normal,
                           const ibl_surface *surface)
@@ -202,7 +213,9 @@ static float4 read_normal(const site *s, const ibl_part *part, ibl_map_slot slot
         const float4 along = transform_direction(part->matrix, stored);
         const float4 tangent = normalize_or(along - normal * dot3(along, normal), splat4(0));
         const float sign = (stored[3] < 0) != part->mirrored ? -1.0f : 1.0f;
-        const float4 texel = read_map(s, map);
+        float4 texel = read_map(s, map);
+        if (!s->shape->primitive->tangents || !s->shape->primitive->normals)
+            texel = follow_transform(map, texel);
         normal = normalize_or(tangent * texel[0] + cross3(normal, tangent) * (sign * texel[1]) +
                                   normal * texel[2],
                               normal);

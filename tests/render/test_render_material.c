@@ -142,6 +142,37 @@ static void normal_maps_tilt_the_right_way(void **state)
     end_scenery(&s);
 }
 
+/* The map's bumps turn with it, unless the file gives tangents. */
+static void normal_maps_follow_their_transforms(void **state)
+{
+    scenery s;
+    begin_scenery(&s, ((fixture *)*state)->context);
+    ibl_material *material = add_matte(&s, 1, 1, 1);
+    ibl_material_map *map =
+        add_map(&s, material, IBL_MAP_NORMAL, 1, 1, (const uint8_t[]){191, 160, 234, 255});
+    ibl_primitive *square = add_square(&s, material)->mesh->primitives;
+    square->normals = add_floats(&s, (const float[]){0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}, 4, 3);
+    const ibl_accessor *tangents =
+        add_floats(&s, (const float[]){1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1}, 4, 4);
+    const float4 to_light = normalize3((float4){2, 1, 4, 0});
+    store3(add_light(&s, IBL_LIGHT_POINT, 1e6f * IBL_PIF)->rest.translation, to_light * 1000);
+    finish_scenery(&s);
+    const float4 n = normalize3((float4){191, 160, 234, 0} / 127.5f - 1);
+    const struct {
+        float transform[2][3];
+        float4 normal;
+    } cases[] = {{{{5, 0}, {0, 2}}, n},
+                 {{{-5, 0}, {0, 2}}, {-n[0], n[1], n[2]}},
+                 {{{0, 5}, {-2, 0}}, {n[1], -n[0], n[2]}}}; /* the map's right is down the square */
+    for (size_t i = 0; i < 2 * IBL_COUNT(cases); i++) {
+        memcpy(map->transform, cases[i / 2].transform, sizeof map->transform);
+        square->tangents = i % 2 ? tangents : NULL;
+        draw(&s, false);
+        assert_near(pixel_at(&s, 0, 0)[0], dot3(i % 2 ? n : cases[i / 2].normal, to_light), 0.005);
+    }
+    end_scenery(&s);
+}
+
 /* Face on in a white furnace, a black surface shows just the albedo of its other layers. */
 static void layers_reflect_what_their_factors_say(void **state)
 {
@@ -250,6 +281,7 @@ int main(void)
         FIXTURE_TEST(alpha_modes_cut_and_blend),
         FIXTURE_TEST(vertex_colours_occlusion_and_emission_show),
         FIXTURE_TEST(normal_maps_tilt_the_right_way),
+        FIXTURE_TEST(normal_maps_follow_their_transforms),
         FIXTURE_TEST(layers_reflect_what_their_factors_say),
         FIXTURE_TEST(only_fronts_show_unless_double_sided),
         FIXTURE_TEST(points_and_lines_are_a_few_pixels_wide),

@@ -45,7 +45,7 @@ const shots = {
   sampler: { model: '/scratch/sampler.glb', panorama: '/scratch/sky.hdr', from: [0.2, 0.2, 1] },
   spheres: { ...inCorpus('MetalRoughSpheresNoTextures.glb'), from: [0.2, 0.1, 1] },
   sofa: { ...sofa, colorTolerance: 0.2, mistake: ['--env-exposure', 0.5] },
-  'sofa with summed sheen': { ...sofa, sumsSheen: true, colorTolerance: 0.1, mistake: ['--env-exposure', 0.5] },
+  'sofa with summed sheen': { ...sofa, sumsSheen: true, colorTolerance: 0.07, mistake: ['--env-exposure', 0.5] },
   fox: {
     ...inCorpus('Fox.glb'),
     from: [1, 0.3, 0.5],

@@ -79,10 +79,10 @@ static ibl_status add_bump_map(surface *s, const char *key, ibl_map_slot slot)
 {
     IBL_TRY(add_map(s, key, slot));
     const char *const inverts[] = {"invertNormalMapX", "invertNormalMapY"};
-    const char *const scales[] = {"uScale", "vScale"};
+    /* Our transform also holds the flip of the image's rows, which leaves the axes alone. */
+    const bool is_flipped[] = {false, !ibl_babylon_flag(&s->texture, "invertY", true)};
     for (int axis = 0; s->map && axis < 2; axis++) {
-        const bool is_inverted =
-            flag(s, inverts[axis], false) != (ibl_json_float(&s->texture, scales[axis], 1) < 0);
+        const bool is_inverted = flag(s, inverts[axis], false) != is_flipped[axis];
         const float strength = s->level * (is_inverted ? -s->loader->z_sign : s->loader->z_sign);
         s->map->scale[axis] *= strength;
         s->map->bias[axis] *= strength;
