@@ -25,6 +25,9 @@ iblkit_sources(iblkit_scene
   probe_manifest.c
   probe_survey.c
   render.c
+  splat_blend_kernel.c
+  splat_project.c
+  splats.c
   stage.c
   surface.c
   texel.c

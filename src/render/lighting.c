@@ -3,6 +3,8 @@
 #define SPLIT_SUM_SIZE 64
 #define MIRROR_SIZE 256
 #define ROUGH_SIZE 32 /* the least: fewer texels show as facets in a highlight */
+/* A fainter blur is nearer to none than to the texels of a filtered backdrop. */
+#define LEAST_BLUR 0.045f
 #define MAX_CUBES (IBL_GLOSS_LEVELS + IBL_SHEEN_LEVELS + 2)
 
 /* Each gloss lobe is about twice as wide as the one before, so that blends of two look right. */
@@ -60,7 +62,8 @@ static ibl_status add_prefiltered(bake *b, const ibl_scene *scene, ibl_lighting 
 /* The spline that reads a backdrop softens it, so a sharp one gets finer texels than its source. */
 static ibl_status add_backdrop(bake *b, const ibl_lighting_needs *needs, ibl_lighting *lighting)
 {
-    const float blur = needs->backdrop_blur, texels_per_lobe = 2;
+    const float blur = needs->backdrop_blur < LEAST_BLUR ? 0 : needs->backdrop_blur;
+    const float texels_per_lobe = 2;
     const float enough = at_most(texels_per_lobe / square(blur), (float)needs->backdrop_size);
     const uint32_t size = blur > 0 ? (uint32_t)clampf(enough, ROUGH_SIZE, MIRROR_SIZE)
                                    : size_for(lighting->visible, 1.5f, needs->backdrop_size);

@@ -11,9 +11,6 @@ if(IBLKIT_SCENES)
     sog.c
     sog_files.c
     spz.c
-    transform.c
-    ../render/splat_blend_kernel.c
-    ../render/splat_project.c
-    ../render/splats.c)
+    transform.c)
   iblkit_link_packages(iblkit_scene libdeflate libzstd zlib)
 endif()
