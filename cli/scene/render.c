@@ -1,7 +1,11 @@
 #include "scene_commands.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Stops. The procedural sky has Babylon's scale, in which it averages 7. */
+#define SKY_EXPOSURE (-3)
 
 /* An option that is left out stays NAN. */
 typedef struct settings {
@@ -132,7 +136,10 @@ static cli_exit run(const cli_call *parsed_call, void *parsed)
 {
     const settings *given = parsed;
     cli_call call = *parsed_call;
-    call.environment.exposure = given->environment_exposure;
+    const bool is_sky = given->staging.environment && cli_is_sky(given->staging.environment);
+    call.environment.exposure = !isnan(given->environment_exposure) ? given->environment_exposure
+                                : is_sky                            ? SKY_EXPOSURE
+                                                                    : 0;
     staging opened = {0};
     cli_exit result = check_settings(given);
     if (result == CLI_OK)
@@ -187,8 +194,8 @@ static const cli_option options[] = {
      FIELD(ground_color), .max = 1},
     {"exposure", "EV", "brighten the picture by this many stops", cli_parse_number,
      FIELD(render.exposure), .min = -64, .max = 64},
-    {"env-exposure", "EV", "brighten only the environment", cli_parse_number,
-     FIELD(environment_exposure), .min = -64, .max = 64},
+    {"env-exposure", "EV", "brighten only the environment (default 0, or -3 for 'sky')",
+     cli_parse_number, FIELD(environment_exposure), .min = -64, .max = 64},
     {"contrast", "POWER", "of a PNG, about middle grey (default 1)", cli_parse_number,
      FIELD(tone.contrast), .min = 0.1, .max = 10},
     {"tonemap", "CURVE", "of a PNG (default neutral)", cli_parse_choice, FIELD(tone.mapping),
@@ -218,6 +225,7 @@ const cli_command render_command = {
                                   .eye = {NAN},
                                   .target = {NAN},
                                   .orbit = {NAN},
-                                  .ground_color = {NAN}},
+                                  .ground_color = {NAN},
+                                  .environment_exposure = NAN},
     .run = run,
 };

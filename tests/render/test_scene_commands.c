@@ -92,6 +92,17 @@ static void render_draws_a_chart_without_a_scene(void **state)
     assert_color(read_pixel(f, "c.exr", 0), 0, 0, 0, 0);
 }
 
+/* The middle of the chart is white. */
+static void render_shows_the_sky_at_a_fit_exposure(void **state)
+{
+    const fixture *f = *state;
+    assert_succeeds(run_iblkit(f, "render --env sky --size 70x50 -o fit.exr"));
+    assert_succeeds(run_iblkit(f, "render --env sky --size 70x50 --env-exposure 0 -o raw.exr"));
+    const float fit = read_pixel(f, "fit.exr", 0.5f)[1];
+    assert_true(fit > 0.3f && fit < 2);
+    assert_near(read_pixel(f, "raw.exr", 0.5f)[1] / fit, 8, 0.05);
+}
+
 static void mistakes_are_named(void **state)
 {
     const fixture *f = *state;
@@ -191,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(render_poses_dresses_and_exposes),
         FIXTURE_TEST(render_draws_a_chart_without_a_scene),
+        FIXTURE_TEST(render_shows_the_sky_at_a_fit_exposure),
         FIXTURE_TEST(mistakes_are_named),
         FIXTURE_TEST(shards_add_up_to_one_run),
         FIXTURE_TEST(a_bake_loads_no_scene_library),

@@ -9,7 +9,7 @@ import { Stage } from './stage.js';
 import './viewer.css';
 
 /** An environment within this many stops of a good exposure is first shown as it is. */
-const TOLERABLE_STOPS = 5;
+const TOLERABLE_STOPS = 3;
 
 /** Halfway between putting the median at middle grey and lighting a white sphere just white. */
 function suitableExposure(sharpest: Statistics): number {
