@@ -2,6 +2,7 @@
 
 #include "base/input.h"
 #include "base/texture.h"
+#include "format/filesystem.h"
 #include "inspect/level.h"
 #include "target/atlas.h"
 
@@ -27,12 +28,6 @@ ibl_status ibl_check_meaning(ibl_context *context, const ibl_level_meaning *mean
         if (!(meaning->roughness[l] >= 0 && meaning->roughness[l] <= 1))
             return ibl_fail(context, IBL_ERROR_ARGUMENT, "roughness must be from 0 to 1");
     return IBL_OK;
-}
-
-static const char *name_in(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static bool holds_levels(const ibl_output *output)
@@ -66,13 +61,13 @@ static ibl_status name_specular_file(ibl_context *context, const char *manifest,
 static ibl_status resolve_path(ibl_context *context, const char *path, ibl_target target,
                                char **resolved)
 {
-    const bool is_manifest = strcmp(name_in(path), MANIFEST) == 0;
-    size_t length = is_manifest ? (size_t)(name_in(path) - path) : strlen(path);
+    const bool is_manifest = strcmp(ibl_path_name(path), MANIFEST) == 0;
+    size_t length = is_manifest ? (size_t)(ibl_path_name(path) - path) : strlen(path);
     char *file = *resolved = ibl_alloc(context, strlen(path) + 1 + LONGEST_OUTPUT_NAME, 1);
     if (!file)
         return IBL_ERROR_MEMORY;
     memcpy(file, path, strlen(path) + 1);
-    if (length && path[length - 1] != '/')
+    if (length && !ibl_is_separator(path[length - 1]))
         file[length++] = '/';
     memcpy(file + length, MANIFEST, sizeof MANIFEST);
     if (!*path || stat(file, &(struct stat){0}) != 0) {
@@ -107,7 +102,7 @@ ibl_status ibl_subject_identify(ibl_context *context, const char *path, ibl_targ
 {
     *subject = (ibl_subject){0};
     IBL_TRY(resolve_path(context, path, target, &subject->path));
-    subject->name = name_in(subject->path);
+    subject->name = ibl_path_name(subject->path);
     struct stat status;
     if (stat(subject->path, &status) == 0 && S_ISFIFO(status.st_mode))
         return IBL_OK; /* it can be read only once */

@@ -3,6 +3,8 @@
 #include "inspect/level.h"
 #include "inspect/page.h"
 #include "inspect/subject.h"
+#include "sphere/faces.h"
+#include "sphere/sh.h"
 #include "target/atlas.h"
 
 #include <assert.h>
@@ -113,15 +115,13 @@ static ibl_status bake_source(job *j)
 static void take_stored_sh(job *j)
 {
     const ibl_environment_options *edits = &j->options.environment;
-    float to_file[3][3], from_file[3][3];
-    ibl_frame_matrix(j->subject.frame, to_file);
-    for (int i = 0; i < 9; i++)
-        from_file[i / 3][i % 3] = to_file[i % 3][i / 3];
-    const float angle = edits->rotation * (float)(IBL_PI / 180), c = cosf(angle), s = sinf(angle);
+    float from_file[3][3], turn[3][3];
+    ibl_frame_matrix(ibl_frame_inverse(j->subject.frame), from_file);
+    ibl_rotation_matrix(edits->rotation * (IBL_PI / 180), turn);
     ibl_sh *sh = &j->content.sh;
     *sh = j->subject.facts.sh;
     ibl_sh_transform(sh, (const float(*)[3])from_file);
-    ibl_sh_transform(sh, (const float[3][3]){{c, 0, s}, {0, 1, 0}, {-s, 0, c}});
+    ibl_sh_transform(sh, (const float(*)[3])turn);
     for (int i = 0; i < 27; i++)
         sh->irradiance[i / 3][i % 3] *= exp2f(edits->exposure);
     add_fact(j, "SH", "as the file stores them; they also give the source's mean");
@@ -147,8 +147,7 @@ static ibl_status show_baked(job *j)
     describe_levels(j, j->subject.lobe, j->subject.rule);
     if (stored->layout != IBL_LAYOUT_CUBE || stored->levels[0].height > largest)
         add_fact(j, "Shown as", "cubes of up to %u", (unsigned)j->content.levels.levels[0].width);
-    const int8_t *axes = j->subject.frame.axes;
-    if (axes[0] && (axes[0] != 1 || axes[1] != 2 || axes[2] != 3))
+    if (!ibl_frame_is_standard(j->subject.frame))
         add_fact(j, "Frame", "turned back from the engine's to the standard one");
     add_fact(j, "Lambert", "integrated from level 0");
     if (j->subject.facts.has_sh && edits->clamp == 0)
