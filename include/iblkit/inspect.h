@@ -23,7 +23,7 @@ typedef struct ibl_compare_options {
     ibl_environment_options environment; /* edits the reference */
     ibl_level_meaning meaning;           /* of the measured side */
     /* About how many texels of each level to integrate exactly. The default falls as the source
-     * grows, from 1536 to 96 in a filtered level, so that a comparison takes about a second. */
+     * grows: from 1536 to 96 in a filtered level. */
     uint32_t samples;
     bool align;    /* undoes a mirror or quarter turn before measuring */
     bool heat_map; /* draws one */

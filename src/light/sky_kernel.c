@@ -1,16 +1,6 @@
 #include "light/sky.h"
+#include "sphere/angle_vector.h"
 #include "sphere/grid_vector.h"
-
-/* Abramowitz and Stegun 4.4.46, to 2e-8 plus rounding. */
-IBL_INLINE vfloat vasin(vfloat x)
-{
-    const vfloat tail =
-        0.0308918810f + x * (-0.0170881256f + x * (0.0066700901f - x * 0.0012624911f));
-    const vfloat series =
-        1.5707963050f +
-        x * (-0.2145988016f + x * (0.0889789874f + x * (-0.0501743046f + x * tail)));
-    return (float)(IBL_PI / 2) - vsqrt(1.0f - x) * series;
-}
 
 #define SKY_FUNCTION IBL_INLINE
 #define SKY_REAL vfloat
@@ -19,7 +9,7 @@ IBL_INLINE vfloat vasin(vfloat x)
 #define SKY_SQRT vsqrt
 #define SKY_EXP(x) vexp2((x)*1.44269504f)
 #define SKY_POWER(x, p) vexp2((p)*vlog2(x))
-#define SKY_ASIN vasin
+#define SKY_ASIN(x) ((float)(IBL_PI / 2) - vacos(x))
 #include "light/sky_formulas.h"
 
 IBL_INLINE vfloat gap(vector3 direction, const float toward[3])

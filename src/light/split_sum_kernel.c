@@ -1,6 +1,6 @@
 #include "light/split_sum.h"
 
-#include "base/simd.h"
+#include "sphere/angle_vector.h"
 
 #include <math.h>
 
@@ -9,19 +9,6 @@ IBL_INLINE vfloat vcos(vfloat angle)
     vfloat sine, cosine;
     vsincos(angle, &sine, &cosine);
     return cosine;
-}
-
-/* Abramowitz and Stegun 4.4.46, to 2e-8. */
-IBL_INLINE vfloat vacos(vfloat cosine)
-{
-    static const float terms[] = {-0.0012624911f, 0.0066700901f, -0.0170881256f, 0.0308918810f,
-                                  -0.0501743046f, 0.0889789874f, -0.2145988016f, 1.5707963050f};
-    const vfloat x = vabs(cosine);
-    vfloat angle = {0};
-    for (size_t i = 0; i < IBL_COUNT(terms); i++)
-        angle = angle * x + terms[i];
-    angle *= vsqrt(1 - x);
-    return vselect(cosine < 0, (float)IBL_PI - angle, angle);
 }
 
 #define LUT_FUNCTION IBL_INLINE

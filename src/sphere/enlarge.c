@@ -137,12 +137,14 @@ static void measure_row(const ibl_grid *grid, uint32_t row, float *density)
     const float y = (float)IBL_MIN(IBL_MAX(row, 1), grid->height) - 0.5f;
     const float t = fabsf(2 * y / (float)grid->height - 1), step = 2.0f / (float)grid->width;
     const float ring = sinf((1 - t) * (float)(IBL_PI / 2));
-    for (uint32_t x = 1; x <= grid->width; x++) {
+    const int width = (int)grid->width;
+    const ibl_layout layout = grid->layout;
+    for (int x = 1; x <= width; x++) {
         const float s = fabsf(((float)x - 0.5f) * step - 1), height = 1 - s - t;
         const float folded = height < 0 ? height : 0, a = s + folded, b = t + folded;
         const float square =
-            grid->layout == IBL_LAYOUT_CUBE ? 1 + s * s + t * t : a * a + b * b + height * height;
-        density[x] = grid->layout == IBL_LAYOUT_PANORAMA ? ring : 1 / (square * sqrtf(square));
+            layout == IBL_LAYOUT_CUBE ? 1 + s * s + t * t : a * a + b * b + height * height;
+        density[x] = layout == IBL_LAYOUT_PANORAMA ? ring : 1 / (square * sqrtf(square));
     }
     density[0] = density[1];
     density[grid->width + 1] = density[grid->width];

@@ -1,3 +1,4 @@
+#include "sphere/angle_vector.h"
 #include "sphere/grid_vector.h"
 #include "sphere/overlap.h"
 #include "sphere/quad_vector.h"
@@ -71,21 +72,6 @@ static unsigned squares_near_chart(const job *j, const block *b)
         bits |= vmask_bits(is_near) << 4 * row;
     }
     return bits;
-}
-
-/* To 2e-7, by Abramowitz and Stegun's 4.4.49. */
-IBL_INLINE vfloat vatan2(vfloat y, vfloat x)
-{
-    static const float terms[] = {-0.0161657367f, 0.0429096138f, -0.0752896400f, 0.1065626393f,
-                                  -0.1420889944f, 0.1999355085f, -0.3333314528f, 1};
-    const vfloat z = vmin(vabs(x), vabs(y)) / vmax(vmax(vabs(x), vabs(y)), vsplat(1e-30f));
-    vfloat angle = vsplat(0.0028662257f);
-    for (size_t i = 0; i < IBL_COUNT(terms); i++)
-        angle = angle * (z * z) + terms[i];
-    angle *= z;
-    angle = vselect(vabs(y) > vabs(x), (float)(IBL_PI / 2) - angle, angle);
-    angle = vselect(x < 0, (float)IBL_PI - angle, angle);
-    return vselect(y < 0, -angle, angle);
 }
 
 static void project_corners(const job *j, const block *b, corners *c)
