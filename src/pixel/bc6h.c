@@ -1,5 +1,7 @@
 #include "pixel/bc6h.h"
 
+#include "base/simd.h"
+
 #include <string.h>
 
 enum { R0, G0, B0, R1, G1, B1, R2, G2, B2, R3, G3, B3 };
@@ -76,6 +78,8 @@ const uint8_t ibl_bc6h_anchors[IBL_BC6H_PARTITIONS] = {15, 15, 15, 15, 15, 15, 1
 #define PARTITION_BITS 5
 #define HALF_ONE 0x3c00
 
+typedef uint16_t half4 __attribute__((vector_size(8)));
+
 /* A block is a queue of bits, lowest first. */
 typedef struct bit_queue {
     uint64_t low, high;
@@ -142,6 +146,11 @@ static int32_t sign_extend(int32_t value, unsigned bits)
     return (value ^ sign) - sign;
 }
 
+static uint64_t with_zero_at(uint64_t bits, unsigned place)
+{
+    return bits + (bits >> place << place);
+}
+
 /* False for a reserved mode. */
 static bool unpack(const uint8_t *bytes, ibl_bc6h_block *block)
 {
@@ -162,8 +171,13 @@ static bool unpack(const uint8_t *bytes, ibl_bc6h_block *block)
                     ((1 << mode->precision) - 1);
     if (has_two_regions(block))
         block->partition = take(&queue, PARTITION_BITS);
-    for (unsigned i = 0; i < 16; i++)
-        block->indices[i] = (uint8_t)take(&queue, index_bits(block, i));
+    /* With a zero for each top bit that is left out, the indices all have one width. */
+    const unsigned width = has_two_regions(block) ? 3 : 4;
+    uint64_t indices = with_zero_at(queue.low, width - 1);
+    if (has_two_regions(block))
+        indices = with_zero_at(indices, width * ibl_bc6h_anchors[block->partition] + width - 1);
+    for (unsigned i = 0; i < 16; i++, indices >>= width)
+        block->indices[i] = (uint8_t)(indices & ((1u << width) - 1));
     return true;
 }
 
@@ -181,16 +195,19 @@ static int32_t unquantize(int32_t value, unsigned precision, bool is_signed)
     return value < 0 ? -wide : wide;
 }
 
-static uint16_t to_half(int32_t value, bool is_signed)
+/* The three channels of a texel at once. All values are whole numbers under 2^24, and so exact. */
+static int4 half_between(float4 start, float4 span, float weight, bool is_signed)
 {
+    const int4 value = __builtin_convertvector(start + span * weight, int4) >> 6;
     if (!is_signed)
-        return (uint16_t)(value * 31 >> 6);
-    return (uint16_t)(value < 0 ? 0x8000 | -value * 31 >> 5 : value * 31 >> 5);
+        return ((value << 5) - value) >> 6;
+    const int4 sign = value >> 31, magnitude = (value ^ sign) - sign;
+    return ((magnitude << 5) - magnitude) >> 5 | (sign & 0x8000);
 }
 
 void ibl_bc6h_decode(const uint8_t *bytes, bool is_signed, uint16_t texels[16][4])
 {
-    static const uint8_t weights[2][16] = {
+    static const float weights[2][16] = {
         {0, 4, 9, 13, 17, 21, 26, 30, 34, 38, 43, 47, 51, 55, 60, 64},
         {0, 9, 18, 27, 37, 46, 55, 64}};
     ibl_bc6h_block block;
@@ -200,12 +217,18 @@ void ibl_bc6h_decode(const uint8_t *bytes, bool is_signed, uint16_t texels[16][4
                 unquantize(block.endpoints[i], ibl_bc6h_modes[block.mode].precision, is_signed);
     const bool two_regions = has_two_regions(&block);
     const unsigned regions = two_regions ? ibl_bc6h_partitions[block.partition] : 0;
+    float4 starts[2], spans[2];
+    for (size_t region = 0; region < 2; region++) {
+        const int32_t *ends = block.endpoints + 6 * region;
+        const float4 first = __builtin_convertvector((int4){ends[0], ends[1], ends[2]}, float4);
+        starts[region] = 64 * first + 32;
+        spans[region] = __builtin_convertvector((int4){ends[3], ends[4], ends[5]}, float4) - first;
+    }
     for (unsigned i = 0; i < 16; i++) {
-        const int32_t *ends = block.endpoints + 6 * (size_t)(regions >> i & 1);
-        const int32_t weight = weights[two_regions][block.indices[i]];
-        for (int c = 0; c < 3; c++)
-            texels[i][c] =
-                to_half((ends[c] * (64 - weight) + ends[3 + c] * weight + 32) >> 6, is_signed);
-        texels[i][3] = HALF_ONE;
+        const unsigned region = regions >> i & 1;
+        const int4 halves = half_between(starts[region], spans[region],
+                                         weights[two_regions][block.indices[i]], is_signed);
+        const half4 texel = __builtin_convertvector(halves | (int4){0, 0, 0, HALF_ONE}, half4);
+        memcpy(texels[i], &texel, sizeof texel);
     }
 }
