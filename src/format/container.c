@@ -42,10 +42,11 @@ const ibl_container_traits ibl_containers[IBL_CONTAINER_GLB + 1] = {
     [IBL_CONTAINER_RADIANCE] = {"hdr", "Radiance", NULL, read_radiance, ibl_write_radiance,
                                 .streams = true, .usual_encoding = IBL_ENCODING_RGBE},
     [IBL_CONTAINER_PNG] = {"png", "PNG", IBL_PNG_MAGIC, ibl_read_picture, ibl_write_png,
-                           .usual_encoding = IBL_ENCODING_TONE_MAPPED,
+                           .streams = true, .usual_encoding = IBL_ENCODING_TONE_MAPPED,
                            BIT(RGBA8_SRGB) | BIT(RGBA8) | BIT(RGBD)},
-    [IBL_CONTAINER_JPEG] = {"jpeg", "JPEG", "\xff\xd8\xff", .read = ibl_read_picture},
-    [IBL_CONTAINER_WEBP] = {"webp", "WebP", .read = ibl_read_picture},
+    [IBL_CONTAINER_JPEG] = {"jpeg", "JPEG", "\xff\xd8\xff", .read = ibl_read_picture,
+                            .streams = true},
+    [IBL_CONTAINER_WEBP] = {"webp", "WebP", .read = ibl_read_picture, .streams = true},
     [IBL_CONTAINER_GLB] = {"glb", "binary glTF", "glTF", .read = ibl_read_glb},
 };
 

@@ -28,7 +28,7 @@ typedef struct ibl_container_traits {
     const char *magic;
     ibl_container_reader *read;
     ibl_container_writer *write;
-    bool streams;      /* the reader does not need the file in memory */
+    bool streams;      /* the reader takes what it needs from the file */
     bool holds_levels; /* otherwise one image */
     ibl_encoding usual_encoding;
     uint32_t encodings; /* a bit for each that may be asked for */

@@ -87,6 +87,23 @@ static void panoramas_are_srgb_and_told_by_content(void **state)
     }
 }
 
+static void a_header_may_follow_megabytes_of_metadata(void **state)
+{
+    const fixture *f = *state;
+    const ibl_buffer jpeg = direction_picture(f->context, JPEG);
+    const size_t segment = 65536, count = 40, size = count * segment + jpeg.size;
+    uint8_t *file = calloc(size, 1);
+    require(file, "out of memory");
+    memcpy(file, jpeg.data, 2);
+    for (size_t i = 0; i < count; i++)
+        (void)ibl_put_bytes(file + 2 + i * segment, "\xff\xe1\xff\xfe", 4);
+    memcpy(file + 2 + count * segment, jpeg.data + 2, jpeg.size - 2);
+    write_file(scratch_path(f, "long.jpg").text, file, size);
+    assert_file_shows_directions(f->context, scratch_path(f, "long.jpg").text);
+    free(file);
+    free(jpeg.data);
+}
+
 static void grey_palette_and_16_bit_png_are_srgb_too(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -324,6 +341,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(panoramas_are_srgb_and_told_by_content),
+        FIXTURE_TEST(a_header_may_follow_megabytes_of_metadata),
         FIXTURE_TEST(grey_palette_and_16_bit_png_are_srgb_too),
         FIXTURE_TEST(every_png_filter_is_undone),
         FIXTURE_TEST(libpng_reads_the_bytes_that_we_write),
