@@ -1,3 +1,4 @@
+/* Finds the blocks of the result that lie on each chart of a band, and clips them to its cells. */
 #include "sphere/angle_vector.h"
 #include "sphere/grid_vector.h"
 #include "sphere/overlap.h"
@@ -133,17 +134,9 @@ IBL_INLINE void give_sums(const job *j, const block *b, const quad *q, vfloat x,
     j->shares->count = (size_t)(next - j->shares->items);
 }
 
-IBL_INLINE void gather_copies(const job *j, const block *b, const quad *q, vfloat x, vfloat y,
-                              int32_t copies)
-{
-    _Alignas(IBL_ALIGNMENT) float4 sums[IBL_LANES * IBL_MOST_COPIES];
-    for (ptrdiff_t i = 0; i < 4 * (ptrdiff_t)copies; i++)
-        vstore((float *)sums + i * IBL_LANES, vsplat(0));
-    gather_cells(q, j->chart, j->cells, (int32_t)j->overlap->slice_stride, copies, (float *)sums);
-    give_sums(j, b, q, x, y, (size_t)copies, sums);
-}
-
-static ibl_status clip_block(const job *j, const block *b, const corners *c)
+/* Not inlined, which would put its large frame into the recursion that calls it. */
+__attribute__((noinline)) static ibl_status clip_block(const job *j, const block *b,
+                                                       const corners *c)
 {
     static const int around[4] = {0, 1, 6, 5};
     const uint32_t copies = j->overlap->copy_count;
@@ -161,12 +154,13 @@ static ibl_status clip_block(const job *j, const block *b, const corners *c)
         if (!place_quad(&q, j->chart, at[0], at[1], squares_of(j, b, row, &x, &y)))
             continue;
         weigh_quad(&q, j->chart, at[0], at[1], 1 / (j->pitch * j->pitch));
-        if (copies == 8)
-            gather_copies(j, b, &q, x, y, 8);
-        else if (copies == 4)
-            gather_copies(j, b, &q, x, y, 4);
-        else
-            gather_copies(j, b, &q, x, y, 1);
+        _Alignas(IBL_ALIGNMENT) float4 sums[IBL_LANES * IBL_MOST_COPIES];
+        for (size_t copy = 0; copy < copies; copy++)
+            for (size_t i = 0; i < 4; i++)
+                vstore((float *)sums + (4 * copy + i) * IBL_LANES, vsplat(0));
+        gather_cells(&q, j->chart, j->cells, (int32_t)j->overlap->slice_stride, (int32_t)copies,
+                     (float *)sums);
+        give_sums(j, b, &q, x, y, copies, sums);
     }
     return IBL_OK;
 }

@@ -185,31 +185,42 @@ IBL_INLINE void weigh_beyond(const quad *q, int32_t column, const vfloat *rows, 
     }
 }
 
-/* Adds one column of each lane's window to its sums. */
-IBL_INLINE void add_column(const float *cells, vint starts, ptrdiff_t stride, const vfloat *weights,
-                           int32_t row_count, unsigned lanes, size_t copies, float *sums)
+/* One column of each lane's window. */
+typedef struct cell_column {
+    const float *cells;
+    vint starts;
+    ptrdiff_t stride;
+    const vfloat *weights; /* of each row */
+    int32_t row_count;
+} cell_column;
+
+IBL_INLINE void add_cells(const cell_column *column, float *sums)
 {
-    if (copies == 1) {
-        float4 sum[IBL_LANES];
-        memcpy(sum, sums, sizeof sum);
-        for (int32_t row = 0; row < row_count; row++, cells += stride)
+    const float *row_cells = column->cells;
+    float4 sum[IBL_LANES];
+    memcpy(sum, sums, sizeof sum);
+    for (int32_t row = 0; row < column->row_count; row++, row_cells += column->stride)
 #pragma GCC unroll 16
-            for (int lane = 0; lane < IBL_LANES; lane++)
-                sum[lane] +=
-                    ((const float *)&weights[row])[lane] * *(const float4 *)(cells + starts[lane]);
-        memcpy(sums, sum, sizeof sum);
-        return;
-    }
+        for (int lane = 0; lane < IBL_LANES; lane++)
+            sum[lane] += ((const float *)&column->weights[row])[lane] *
+                         *(const float4 *)(row_cells + column->starts[lane]);
+    memcpy(sums, sum, sizeof sum);
+}
+
+/* The same for cells of 4 or 8 copies, which fill whole vectors, in the given lanes only. */
+IBL_INLINE void add_wide_cells(const cell_column *column, unsigned lanes, size_t copies,
+                               float *sums)
+{
     for (; lanes; lanes &= lanes - 1) {
         const size_t lane = (size_t)__builtin_ctz(lanes);
-        const float *cell = cells + starts[lane];
+        const float *cell = column->cells + column->starts[lane];
         float *total = sums + 4 * copies * lane;
         vfloat sum[32 / IBL_LANES];
         for (size_t i = 0; i < 4 * copies / IBL_LANES; i++)
             sum[i] = vload(total + i * IBL_LANES);
-        for (int32_t row = 0; row < row_count; row++, cell += stride)
+        for (int32_t row = 0; row < column->row_count; row++, cell += column->stride)
             for (size_t i = 0; i < 4 * copies / IBL_LANES; i++)
-                sum[i] += weights[row][lane] * vload(cell + i * IBL_LANES);
+                sum[i] += column->weights[row][lane] * vload(cell + i * IBL_LANES);
         for (size_t i = 0; i < 4 * copies / IBL_LANES; i++)
             vstore(total + i * IBL_LANES, sum[i]);
     }
@@ -241,9 +252,14 @@ IBL_INLINE void gather_cells(const quad *q, const ibl_chart *chart, const float 
             is_touched |= weight > q->least_weight;
             strips[row] = strip;
         }
-        add_column(cells, starts + chart->step[0] * column * 4 * copies,
-                   (ptrdiff_t)chart->step[1] * stride, weights, row_count, vmask_bits(is_touched),
-                   (size_t)copies, sums);
+        const cell_column part = {cells, starts + chart->step[0] * column * 4 * copies,
+                                  (ptrdiff_t)chart->step[1] * stride, weights, row_count};
+        if (copies == 1)
+            add_cells(&part, sums);
+        else if (copies == 4)
+            add_wide_cells(&part, vmask_bits(is_touched), 4, sums);
+        else
+            add_wide_cells(&part, vmask_bits(is_touched), 8, sums);
     }
 }
 

@@ -1,2 +1,3 @@
+iblkit_test(overlap)
 iblkit_test(resample)
 iblkit_test(summary)

@@ -283,23 +283,6 @@ static void averages_areas_when_minifying(void **state)
     check_averages(context, (grid_pair){CUBE(67), CUBE(29)}, 0);
 }
 
-/* With eight copies, with four and with one; with sides cut and uncut; and in several slices. */
-static void averages_areas_on_every_path(void **state)
-{
-    ibl_context *context = ((fixture *)*state)->context;
-    const struct {
-        grid_pair pair;
-        float degrees;
-    } cases[] = {
-        {{PANORAMA(512, 256), CUBE(104)}, 0},   {{PANORAMA(200, 101), OCTAHEDRAL(37)}, 0},
-        {{PANORAMA(1040, 60), BORDERED(9)}, 0}, {{PANORAMA(100, 50), CUBE(21)}, 0},
-        {{PANORAMA(75, 37), CUBE(2)}, -100.5f}, {{OCTAHEDRAL(90), CUBE(13)}, 0},
-        {{OCTAHEDRAL(60), OCTAHEDRAL(56)}, 7},  {{CUBE(40), CUBE(41)}, 225},
-    };
-    for (size_t i = 0; i < IBL_COUNT(cases); i++)
-        check_averages(context, cases[i].pair, cases[i].degrees);
-}
-
 static void keeps_the_energy_of_hard_panoramas(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -437,7 +420,6 @@ int main(void)
         FIXTURE_TEST(keeps_a_sun_and_a_constant),
         FIXTURE_TEST(keeps_a_sun_from_4k),
         FIXTURE_TEST(averages_areas_when_minifying),
-        FIXTURE_TEST(averages_areas_on_every_path),
         FIXTURE_TEST(keeps_the_energy_of_hard_panoramas),
         FIXTURE_TEST(is_smooth_when_magnifying),
         FIXTURE_TEST(copies_equal_grids),
