@@ -41,8 +41,11 @@ static ibl_status report(running_loop *run)
     if (!run->reports || atomic_flag_test_and_set(&run->reporting))
         return IBL_OK;
     const ibl_progress *progress = &run->context->options.progress;
-    const float fraction = (float)atomic_load(&run->finished) / (float)run->loop->count;
-    if (!progress->report(progress->user, run->loop->stage, fraction))
+    const ibl_loop *loop = run->loop;
+    const float done = (float)atomic_load(&run->finished) / (float)loop->count;
+    const float to = loop->to > 0 ? loop->to : 1;
+    const float fraction = done < 1 ? loop->from + done * (to - loop->from) : to;
+    if (!progress->report(progress->user, loop->stage, fraction))
         return ibl_fail(run->context, IBL_CANCELLED, "cancelled"); /* and never call it again */
     atomic_flag_clear(&run->reporting);
     return IBL_OK;

@@ -12,6 +12,7 @@ typedef struct ibl_loop {
     size_t count;
     const char *stage;    /* names the work to the progress callback; NULL: not reported */
     uint32_t max_workers; /* 0: the context's threads */
+    float from, to;       /* the stage's progress, if other loops share it; a `to` of 0 is 1 */
 } ibl_loop;
 
 IBL_INTERNAL uint32_t ibl_loop_workers(const ibl_context *context, const ibl_loop *loop);

@@ -167,6 +167,12 @@ IBL_INLINE vfloat vclamp(vfloat value, float low, float high)
     return vmin(vmax(value, vsplat(low)), vsplat(high));
 }
 
+IBL_INLINE float4 float4_clamp(float4 value, float4 low, float4 high)
+{
+    const int4 under = value < low, over = value > high;
+    return (float4)((under & (int4)low) | (over & (int4)high) | (~(under | over) & (int4)value));
+}
+
 IBL_INLINE vfloat vabs(vfloat value)
 {
     return (vfloat)((vint)value & INT32_MAX);
@@ -208,6 +214,11 @@ IBL_INLINE vfloat vrough_rsqrt(vfloat value)
 #else
     return 1.0f / vsqrt(value);
 #endif
+}
+
+IBL_INLINE vfloat vrough_sqrt(vfloat value)
+{
+    return value * vrough_rsqrt(value + 1e-36f);
 }
 
 /* The even and the odd lanes of a followed by b. */
@@ -258,6 +269,16 @@ IBL_INLINE float vsum(vfloat value)
     for (int n = IBL_LANES; n > 1; n /= 2)
         value = veven(value, value) + vodd(value, value);
     return value[0];
+}
+
+/* Of the RGBA texels in a vector. */
+IBL_INLINE float4 vsum_fours(vfloat value)
+{
+    float4 fours[IBL_LANES / 4];
+    memcpy(fours, &value, sizeof value);
+    for (int i = 1; i < IBL_LANES / 4; i++)
+        fours[0] += fours[i];
+    return fours[0];
 }
 
 IBL_INLINE float vleast(vfloat value)

@@ -6,6 +6,17 @@ iblkit_sources(iblkit
   levels.c
   live.c
   lobe.c
+  pyramid/blur_kernel.c
+  pyramid/deposit_kernel.c
+  pyramid/far.c
+  pyramid/far_kernel.c
+  pyramid/gather_kernel.c
+  pyramid/plan.c
+  pyramid/plane.c
+  pyramid/points.c
+  pyramid/points_kernel.c
+  pyramid/pyramid.c
+  pyramid/stack.c
   sky.c
   sky_kernel.c
   sky_rows.c

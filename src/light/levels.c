@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 #include "gpu/gpu.h"
+#include "light/pyramid/pyramid.h"
+#include "light/squares.h"
 #include "light/walk.h"
 #include "sphere/resample.h"
 
@@ -12,10 +14,12 @@ typedef struct batch {
     ibl_sink **sinks;
     size_t sink_count;
     ibl_light_tree *tree;
-    /* The filtered levels, the most costly first so that the threads finish together. */
+    ibl_light_points *points;
+    /* The filtered levels: the pyramid's, then the walk's. Within each the narrowest is first, which
+     * is the most costly, so that the threads finish together. */
     ibl_level_request *levels;
     ibl_lobe_plan *lobes;
-    size_t level_count;
+    size_t level_count, pyramid_count;
 } batch;
 
 /* One task filters a square of this many texels. Each starts from the tree's root, which a larger
@@ -31,39 +35,39 @@ static uint32_t task_side(const ibl_grid *grid)
 
 static size_t task_count(const ibl_grid *grid)
 {
-    const uint32_t side = task_side(grid);
-    return (size_t)ibl_grid_faces(grid) * IBL_DIV_UP(grid->width, side) *
-           IBL_DIV_UP(grid->height, side);
+    return ibl_square_count(grid, task_side(grid));
 }
 
 static ibl_status filter_square(void *data, size_t task, uint32_t worker)
 {
     (void)worker;
     const batch *b = data;
-    size_t l = 0;
+    size_t l = b->pyramid_count;
     for (; task >= task_count(&b->levels[l].grid); l++)
         task -= task_count(&b->levels[l].grid);
     const ibl_grid *grid = &b->levels[l].grid;
-    const uint32_t side = task_side(grid), index = (uint32_t)task;
-    const uint32_t columns = IBL_DIV_UP(grid->width, side), rows = IBL_DIV_UP(grid->height, side);
+    const ibl_square square = ibl_square_at(grid, task_side(grid), task);
     const ibl_walk walk = {
         .tree = b->tree,
         .summary = &b->summary,
         .level = &b->levels[l],
         .lobe = &b->lobes[l],
         .rotation = b->environment->rotation,
-        .face = index / columns / rows,
-        .x = index % columns * side,
-        .y = index / columns % rows * side,
-        .side = side,
+        .face = square.face,
+        .x = square.x,
+        .y = square.y,
+        .side = task_side(grid),
     };
     return IBL_DISPATCH(b->context, ibl_walk_tiles)(b->context, &walk);
 }
 
 static void add_filtered(batch *b, const ibl_level_request *request, ibl_lobe_plan lobe)
 {
+    const bool by_pyramid = ibl_pyramid_suits(&b->environment->grid, &lobe);
+    const size_t first = by_pyramid ? 0 : b->pyramid_count;
+    const size_t end = by_pyramid ? b->pyramid_count++ : b->level_count;
     size_t at = b->level_count++;
-    for (; at > 0 && b->lobes[at - 1].width > lobe.width; at--) {
+    for (; at > end || (at > first && b->lobes[at - 1].width > lobe.width); at--) {
         b->levels[at] = b->levels[at - 1];
         b->lobes[at] = b->lobes[at - 1];
     }
@@ -84,11 +88,16 @@ static ibl_status make_sinks(batch *b, const ibl_level_request *requests, size_t
                                   &b->sinks[b->sink_count]));
         b->sink_count++;
     }
-    if (b->level_count == 0)
-        return IBL_OK;
-    IBL_TRY(ibl_light_tree_create(b->context, &b->environment->grid, b->lobes, b->level_count,
-                                  &b->tree));
-    b->sinks[b->sink_count++] = &b->tree->sink;
+    const ibl_grid *source = &b->environment->grid;
+    if (b->pyramid_count > 0) {
+        IBL_TRY(ibl_light_points_create(b->context, source, b->lobes[0].width, &b->points));
+        b->sinks[b->sink_count++] = &b->points->sink;
+    }
+    if (b->level_count > b->pyramid_count) {
+        IBL_TRY(ibl_light_tree_create(b->context, source, b->lobes + b->pyramid_count,
+                                      b->level_count - b->pyramid_count, &b->tree));
+        b->sinks[b->sink_count++] = &b->tree->sink;
+    }
     return IBL_OK;
 }
 
@@ -96,10 +105,16 @@ static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
 {
     IBL_TRY(make_sinks(b, requests, count));
     IBL_TRY(ibl_scan(b->context, b->environment, b->sinks, b->sink_count, &b->summary));
-    ibl_loop loop = {.task = filter_square, .data = b, .stage = "filtering"};
-    for (size_t l = 0; l < b->level_count; l++)
-        loop.count += task_count(&b->levels[l].grid);
-    return ibl_run_loop(b->context, &loop);
+    ibl_loop walks = {.task = filter_square, .data = b, .stage = "filtering"};
+    for (size_t l = b->pyramid_count; l < b->level_count; l++)
+        walks.count += task_count(&b->levels[l].grid);
+    if (b->pyramid_count > 0) {
+        walks.from = walks.count > 0 ? 0.75f : 1;
+        const ibl_pyramid_job job = {b->points, &b->summary, b->environment->rotation, b->levels,
+                                     b->lobes, b->pyramid_count, .progress = walks.from};
+        IBL_TRY(ibl_filter_by_pyramid(b->context, &job));
+    }
+    return ibl_run_loop(b->context, &walks);
 }
 
 ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
@@ -110,7 +125,7 @@ ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *envir
     batch b = {
         .context = context,
         .environment = environment,
-        .sinks = ibl_alloc(context, count + 1, sizeof(ibl_sink *)),
+        .sinks = ibl_alloc(context, count + 2, sizeof(ibl_sink *)),
         .levels = ibl_alloc(context, count, sizeof *b.levels),
         .lobes = ibl_alloc(context, count, sizeof *b.lobes),
     };

@@ -30,11 +30,6 @@ IBL_INLINE void vector3_put(vfloat *fields, vector3 v)
     fields[2] = v.z;
 }
 
-IBL_INLINE vfloat vrough_sqrt(vfloat value)
-{
-    return value * vrough_rsqrt(value + 1e-36f);
-}
-
 /* covariance += weight * v v' */
 IBL_INLINE void add_outer_product(vfloat covariance[6], vector3 v, vfloat weight)
 {

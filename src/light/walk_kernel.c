@@ -97,9 +97,7 @@ static void find_normals(const walker *w, const tile *t, float margin, tile_poin
         const grid_point p =
             vgrid_point(grid->layout, w->walk->face, vface_coordinate(x, grid->width, grid->border),
                         vface_coordinate(y, grid->height, grid->border));
-        const vector3 d = p.direction;
-        points->normals[v] = (vector3){d.x * w->cos_rotation - d.z * w->sin_rotation, d.y,
-                                       d.x * w->sin_rotation + d.z * w->cos_rotation};
+        points->normals[v] = vector3_unturn(p.direction, w->sin_rotation, w->cos_rotation);
         if (density)
             vstore(density + v * IBL_LANES, p.density);
     }

@@ -35,6 +35,12 @@ IBL_INLINE vfloat vector3_dot(vector3 a, vector3 b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+/* The inverse of ibl_turn: to where a direction is stored. */
+IBL_INLINE vector3 vector3_unturn(vector3 d, float sine, float cosine)
+{
+    return (vector3){d.x * cosine - d.z * sine, d.y, d.x * sine + d.z * cosine};
+}
+
 /* A point of a face, and how it moves with s and t. */
 typedef struct grid_point {
     vector3 direction, along_s, along_t;

@@ -1,0 +1,62 @@
+#include "light/pyramid/spline.h"
+#include "light/pyramid/stack.h"
+
+/* Neighbouring points share cells, and a load must wait long for a store that it partly overlaps.
+ * So points take their turns this far apart. */
+#define TURN_STRIDE IBL_LANES
+
+IBL_INLINE void locate_points(ibl_layout layout, const ibl_light_points *points,
+                              const ibl_plane *plane, uint32_t x, uint32_t y, size_t count,
+                              const ibl_mesh *light, footprints *found)
+{
+    const ibl_point_axis *columns = &points->axes[0], *rows = &points->axes[1];
+    const float per_unit = 1 / light->spacing;
+    for (size_t i = 0; i < count; i += IBL_LANES) {
+        const grid_point point = vgrid_point(layout, plane->face, vload(columns->places + x + i),
+                                             vsplat(rows->places[y]));
+        const vector3 d = in_axes(point.direction, plane->axes);
+        const vfloat stretch = 2 / vmax(1 + d.z, vsplat(0.5f));
+        const vfloat area = point.density * vload(columns->weights + x + i) * rows->weights[y];
+        find_footprints(
+            found, i,
+            vclamp((d.x * stretch - light->origin[0]) * per_unit, 1, (float)light->width - 3),
+            vclamp((d.y * stretch - light->origin[1]) * per_unit, 1, (float)light->height - 3),
+            (vint){0}, (vint){0} + 4 * light->width, area * stretch * stretch);
+    }
+}
+
+IBL_INLINE void deposit_point(const footprints *found, size_t i, const float *radiance,
+                              float *run, size_t stride)
+{
+    const vfloat colour = vload_fours((const float *[]){radiance, radiance, radiance, radiance});
+    for (size_t v = 0; v < RUN_VECTORS; v++) {
+        const vfloat shares = colour * column_weights(found->fractions[i], v);
+        for (size_t row = 0; row < 4; row++) {
+            float *cells = run + row * stride + v * IBL_LANES;
+            vstore(cells, vload(cells) + shares * found->row_weights[row][i]);
+        }
+    }
+}
+
+void IBL_KERNEL(ibl_deposit_rows)(const ibl_light_points *points, const ibl_plane *plane,
+                                  uint32_t first, uint32_t end, const ibl_mesh *light)
+{
+    float *const cells = light->cells;
+    const size_t stride = 4 * (size_t)light->width;
+    for (uint32_t x = plane->first[0]; x < plane->end[0]; x += FOOTPRINT_POINTS)
+        for (uint32_t y = first; y < end; y++) {
+            const size_t count = IBL_MIN(FOOTPRINT_POINTS, plane->end[0] - x);
+            const size_t row = (size_t)plane->face * points->height + points->axes[1].values[y];
+            const float *radiance = points->radiance + 4 * row * points->width;
+            const uint32_t *columns = points->axes[0].values + x;
+            footprints found;
+            if (points->source.layout == IBL_LAYOUT_CUBE)
+                locate_points(IBL_LAYOUT_CUBE, points, plane, x, y, count, light, &found);
+            else
+                locate_points(IBL_LAYOUT_PANORAMA, points, plane, x, y, count, light, &found);
+            for (size_t turn = 0; turn < TURN_STRIDE; turn++)
+                for (size_t i = turn; i < count; i += TURN_STRIDE)
+                    deposit_point(&found, i, radiance + 4 * (size_t)columns[i],
+                                  cells + found.corners[i], stride);
+        }
+}

@@ -1,0 +1,105 @@
+#include "light/pyramid/plan.h"
+
+#include <math.h>
+
+/* The far mesh rounds off the kink at a lobe's horizon, which shows under wider lobes. */
+#define WIDEST_LOBE 0.05f
+/* Cells across a lobe's width. Averaging over a texel evens out some of a mesh's ripple. */
+#define POINT_CELLS 3.3f
+#define AVERAGED_CELLS 2.6f
+#define WIDEST_CELL 0.16f /* of the mesh above the top tier */
+#define FAR_CELL 0.8f /* of those, which are smaller on the sphere where their plane is stretched */
+#define TASK_WIDTHS 45.0f /* of the lobe, along the side of an averaged level's task */
+#define FAR_MARGIN 6      /* cells: 4 to sharpen and 2 to interpolate */
+#define SIXTH_AREA 3.2    /* of the bounds of a sixth of the sphere */
+/* A plane's finest mesh has at most the first many cells, or one for every two texels. */
+#define SMALL_MESH 2e6
+#define LARGEST_MESH 64e6
+#define PAIRS_PER_CELL 30.0f /* that the far sum does in the time that a finest cell takes */
+
+bool ibl_pyramid_suits(const ibl_grid *source, const ibl_lobe_plan *lobe)
+{
+    return !lobe->is_charlie && source->layout != IBL_LAYOUT_OCTAHEDRAL &&
+           lobe->width < WIDEST_LOBE;
+}
+
+static float widest_spacing(const ibl_lobe_plan *lobe)
+{
+    return lobe->width / (lobe->is_averaged ? AVERAGED_CELLS : POINT_CELLS);
+}
+
+static int32_t far_side(float spacing)
+{
+    return IBL_ROUND_UP((int32_t)(4 / spacing) + 2 * FAR_MARGIN + 1, 4);
+}
+
+/* In finest cells. */
+static double cost_of(const ibl_pyramid_plan *plan)
+{
+    const float top = ibl_tier_spacing(plan, plan->tier_count);
+    const double lights = sqrt(SIXTH_AREA) / top + 2 * FAR_MARGIN, targets = far_side(FAR_CELL * top);
+    return SIXTH_AREA / (plan->spacing * plan->spacing) +
+           (double)plan->level_count * lights * lights * targets * targets / PAIRS_PER_CELL;
+}
+
+/* The far sum costs a fourth power of its mesh, so one more tier on finer cells can be cheaper. */
+static void choose_tiers(ibl_pyramid_plan *plan)
+{
+    plan->spacing = INFINITY;
+    for (size_t l = 0; l < plan->level_count; l++)
+        plan->spacing = fminf(plan->spacing, widest_spacing(&plan->job->lobes[l]));
+    while (ibl_tier_spacing(plan, plan->tier_count + 1) <= WIDEST_CELL)
+        plan->tier_count++;
+    ibl_pyramid_plan taller = *plan;
+    taller.spacing = WIDEST_CELL / (float)(1U << ++taller.tier_count);
+    if (cost_of(&taller) < cost_of(plan))
+        *plan = taller;
+}
+
+static ibl_status plan_level(ibl_context *context, const ibl_pyramid_plan *plan, size_t l)
+{
+    const ibl_lobe_plan *lobe = &plan->job->lobes[l];
+    const ibl_level_request *request = &plan->job->requests[l];
+    const float alpha = lobe->width / 2, pitch = (float)ibl_grid_pitch(&request->grid);
+    ibl_pyramid_level *level = &plan->levels[l];
+    *level = (ibl_pyramid_level){request, lobe, alpha, .depth = (1 - alpha) / (1 + alpha)};
+    while (ibl_tier_spacing(plan, level->finest + 1) <= 1.02f * widest_spacing(lobe))
+        level->finest++;
+    const uint32_t side = (uint32_t)ceilf(TASK_WIDTHS * lobe->width / pitch);
+    level->task_side = IBL_MIN(side > 2 ? IBL_ROUND_UP(side, 4) : side, IBL_WIDEST_TASK);
+    const float spacing = FAR_CELL * ibl_tier_spacing(plan, plan->tier_count);
+    const int32_t cells = far_side(spacing);
+    const float origin = -spacing * (float)(cells - 1) / 2;
+    level->far = (ibl_mesh){NULL, cells, 2 * cells, {origin, origin}, spacing};
+    level->far.cells = ibl_alloc(context, ibl_mesh_floats(&level->far), sizeof(float));
+    return level->far.cells ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_pyramid_job *job,
+                            ibl_pyramid_plan *plan)
+{
+    *plan = (ibl_pyramid_plan){job, (float)sin(job->rotation), (float)cos(job->rotation),
+                               .level_count = job->count};
+    choose_tiers(plan);
+    const double texels = (double)ibl_grid_texels(&job->requests[0].grid);
+    const double most_cells = fmin(fmax(SMALL_MESH, texels / 2), LARGEST_MESH);
+    const uint32_t cuts = (uint32_t)ceil(sqrt(SIXTH_AREA / most_cells) / plan->spacing);
+    plan->plane_count = 6 * cuts * cuts;
+    plan->planes = ibl_alloc(context, plan->plane_count, sizeof *plan->planes);
+    plan->levels = ibl_alloc_zeroed(context, job->count, sizeof *plan->levels);
+    if (!plan->planes || !plan->levels)
+        return IBL_ERROR_MEMORY;
+    for (uint32_t i = 0; i < plan->plane_count; i++)
+        plan->planes[i] = ibl_plane_of_piece(job->points, cuts, i);
+    for (size_t l = 0; l < job->count; l++)
+        IBL_TRY(plan_level(context, plan, l));
+    return IBL_OK;
+}
+
+void ibl_pyramid_plan_free(ibl_context *context, ibl_pyramid_plan *plan)
+{
+    for (size_t l = 0; plan->levels && l < plan->level_count; l++)
+        ibl_free(context, plan->levels[l].far.cells);
+    ibl_free(context, plan->levels);
+    ibl_free(context, plan->planes);
+}

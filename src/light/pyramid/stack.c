@@ -1,0 +1,185 @@
+#include "light/pyramid/stack.h"
+
+#include "base/parallel.h"
+
+#include <string.h>
+
+#define CELLS_PER_TASK 4096
+
+typedef struct step {
+    ibl_context *context;
+    const ibl_pyramid_plan *plan;
+    const ibl_stack *stack;
+    uint32_t tier, parity;
+    float stripe; /* height, in t */
+} step;
+
+/* Places a mesh after the `used` floats of `cells`, and returns the new count. */
+static size_t place(ibl_mesh *mesh, ibl_mesh shape, float *cells, size_t used)
+{
+    *mesh = shape;
+    mesh->cells = cells + used;
+    return used + ibl_mesh_floats(mesh);
+}
+
+static void lay_meshes(const ibl_pyramid_plan *plan, ibl_stack *stack)
+{
+    size_t used = 0;
+    for (uint32_t tier = 0; tier <= plan->tier_count; tier++) {
+        const ibl_mesh shape = ibl_mesh_over(stack->plane, ibl_tier_spacing(plan, tier));
+        used = place(&stack->light[tier], shape, stack->cells, used);
+    }
+    for (size_t l = 0; l < plan->level_count; l++)
+        for (uint32_t tier = plan->levels[l].finest; tier < plan->tier_count; tier++)
+            used = place(&stack->sums[l][tier], stack->light[tier], stack->cells, used);
+}
+
+size_t ibl_stack_bytes(const ibl_pyramid_plan *plan)
+{
+    size_t most = 0;
+    for (uint32_t i = 0; i < plan->plane_count; i++) {
+        size_t floats = 0;
+        for (uint32_t tier = 0; tier <= plan->tier_count; tier++) {
+            const ibl_mesh shape = ibl_mesh_over(&plan->planes[i], ibl_tier_spacing(plan, tier));
+            size_t meshes = 1;
+            for (size_t l = 0; l < plan->level_count; l++)
+                meshes += plan->levels[l].finest <= tier;
+            floats += meshes * ibl_mesh_floats(&shape);
+        }
+        most = IBL_MAX(most, floats);
+    }
+    return most * sizeof(float);
+}
+
+ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, ibl_stack *stack)
+{
+    *stack = (ibl_stack){0};
+    for (uint32_t i = 0; i < plan->plane_count; i++) {
+        const ibl_mesh finest = ibl_mesh_over(&plan->planes[i], plan->spacing);
+        stack->scratch_size = IBL_MAX(stack->scratch_size, ibl_row_scratch(&finest));
+    }
+    stack->sums = ibl_alloc(context, plan->level_count, sizeof *stack->sums);
+    stack->cells = ibl_alloc(context, ibl_stack_bytes(plan), 1);
+    stack->scratch =
+        ibl_alloc(context, context->options.threads, stack->scratch_size * sizeof(float));
+    return stack->sums && stack->cells && stack->scratch ? IBL_OK : IBL_ERROR_MEMORY;
+}
+
+void ibl_stack_free(ibl_context *context, ibl_stack *stack)
+{
+    ibl_free(context, stack->sums);
+    ibl_free(context, stack->cells);
+    ibl_free(context, stack->scratch);
+}
+
+static int32_t rows_per_task(const ibl_mesh *mesh)
+{
+    return IBL_ROUND_UP(IBL_DIV_UP(CELLS_PER_TASK, mesh->width), IBL_BLUR_ROWS);
+}
+
+/* The rows of the step's tier that a task takes: from the result to before `end`. */
+static int32_t rows_of_task(const step *s, size_t task, int32_t *end)
+{
+    const ibl_mesh *mesh = &s->stack->light[s->tier];
+    const int32_t first = (int32_t)task * rows_per_task(mesh);
+    *end = IBL_MIN(first + rows_per_task(mesh), mesh->height);
+    return first;
+}
+
+static float *scratch_of(const step *s, uint32_t worker)
+{
+    return s->stack->scratch + worker * s->stack->scratch_size;
+}
+
+static ibl_status clear_rows(void *data, size_t task, uint32_t worker)
+{
+    (void)worker;
+    const step *s = data;
+    int32_t end = 0;
+    float *first = ibl_mesh_row(s->stack->light, rows_of_task(s, task, &end));
+    memset(first, 0, (size_t)(ibl_mesh_row(s->stack->light, end) - first) * sizeof *first);
+    return IBL_OK;
+}
+
+static ibl_status coarsen_rows(void *data, size_t task, uint32_t worker)
+{
+    const step *s = data;
+    const ibl_mesh *coarse = &s->stack->light[s->tier];
+    for (int32_t end = 0, y = rows_of_task(s, task, &end); y < end; y++)
+        IBL_DISPATCH(s->context, ibl_coarsen_row)(coarse - 1, coarse, y, scratch_of(s, worker));
+    return IBL_OK;
+}
+
+static ibl_status blur_rows(void *data, size_t task, uint32_t worker)
+{
+    const step *s = data;
+    float *scratch = scratch_of(s, worker);
+    for (int32_t end = 0, y = rows_of_task(s, task, &end); y < end; y += IBL_BLUR_ROWS)
+        IBL_DISPATCH(s->context, ibl_blur_rows)(s->plan, s->stack, s->tier, y, scratch);
+    return IBL_OK;
+}
+
+static ibl_status over_rows(step *s, uint32_t tier, ibl_status (*task)(void *, size_t, uint32_t))
+{
+    const ibl_mesh *mesh = &s->stack->light[tier];
+    const int32_t count = IBL_DIV_UP(mesh->height, rows_per_task(mesh));
+    s->tier = tier;
+    return ibl_run_loop(s->context, &(ibl_loop){task, s, .count = (size_t)count});
+}
+
+static uint32_t first_row_of_stripe(const step *s, size_t stripe)
+{
+    const float *places = s->plan->job->points->axes[1].places;
+    uint32_t low = s->stack->plane->first[1], high = s->stack->plane->end[1];
+    const float start = places[low] + (float)stripe * s->stripe;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        *(places[middle] < start ? &low : &high) = middle + (places[middle] < start);
+    }
+    return low;
+}
+
+static ibl_status deposit_stripe(void *data, size_t task, uint32_t worker)
+{
+    (void)worker;
+    const step *s = data;
+    const size_t stripe = 2 * task + s->parity;
+    const uint32_t first = first_row_of_stripe(s, stripe), end = first_row_of_stripe(s, stripe + 1);
+    const ibl_light_points *points = s->plan->job->points;
+    const ibl_stack *stack = s->stack;
+    IBL_DISPATCH(s->context, ibl_deposit_rows)(points, stack->plane, first, end, stack->light);
+    return IBL_OK;
+}
+
+/* Stripes are taller than a footprint's diagonal, so every second one can go at the same time. */
+static ibl_status deposit(step *s)
+{
+    const ibl_light_points *points = s->plan->job->points;
+    const ibl_plane *plane = s->stack->plane;
+    const float least_radians_per_t = points->source.layout == IBL_LAYOUT_CUBE ? 0.4f : 1.57f;
+    const float *places = points->axes[1].places;
+    s->stripe = 6 * s->plan->spacing / least_radians_per_t;
+    const float height = places[plane->end[1] - 1] - places[plane->first[1]];
+    const ibl_loop loop = {deposit_stripe, s, .count = (size_t)(height / s->stripe) / 2 + 2};
+    IBL_TRY(over_rows(s, 0, clear_rows));
+    for (s->parity = 0; s->parity < 2; s->parity++)
+        IBL_TRY(ibl_run_loop(s->context, &loop));
+    return IBL_OK;
+}
+
+ibl_status ibl_fill_stack(ibl_context *context, const ibl_pyramid_plan *plan,
+                          const ibl_plane *plane, ibl_stack *stack)
+{
+    stack->plane = plane;
+    lay_meshes(plan, stack);
+    step s = {context, plan, .stack = stack};
+    IBL_TRY(deposit(&s));
+    for (uint32_t tier = 1; tier <= plan->tier_count; tier++)
+        IBL_TRY(over_rows(&s, tier, coarsen_rows));
+    for (uint32_t tier = plan->tier_count; tier-- > 0;)
+        IBL_TRY(over_rows(&s, tier, blur_rows));
+    ibl_mesh *top = &stack->light[plan->tier_count];
+    IBL_DISPATCH(context, ibl_sharpen)(top, stack->light[0].cells, stack->scratch);
+    top->cells = stack->light[0].cells; /* which are needed no more */
+    return IBL_OK;
+}
