@@ -29,6 +29,7 @@ typedef struct selector {
     const ibl_light_tree *tree;
     const ibl_lobe_plan *lobe;
     float floor;         /* the least light that errors count against */
+    float last_least;    /* light in the quarter tile that was finished last */
     entry_list deferred; /* a stack: each tile's list follows its parent's */
     entry_list queue;
     ibl_quad_block *split_cells;
@@ -250,8 +251,7 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
                                tile_nodes inherited, float least_inherited, tile_light *light)
 {
     /* A quarter is too small to repay a bound of its own. */
-    const float least = tile->side == QUARTER_SIDE
-                            ? IBL_MAX(inherited.least, least_inherited)
+    const float least = tile->side == QUARTER_SIDE ? least_inherited
                             : least_light_of_tile(s, tile, inherited, least_inherited);
     const float tolerance = rule->slack * TOLERANCE * least;
     /* A tile of texels has no error of its own, and leaves small nodes for its quarters to open. */

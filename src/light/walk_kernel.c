@@ -17,6 +17,7 @@
  * are many, and what is left adds up. */
 #define AVERAGED_SLACK 5.0f
 #define PART_SLACK 2.5f
+#define GUESS_MARGIN 0.8f
 
 typedef float tile_row __attribute__((vector_size(4 * TILE_SIDE), may_alias));
 
@@ -281,6 +282,27 @@ IBL_INLINE float *coordinates_at(const tile_points *points, int axis, int point)
     return (float *)&points->normals[point / IBL_LANES] + axis * IBL_LANES + point % IBL_LANES;
 }
 
+/* No bound on the light under a narrow Charlie lobe comes near it. Instead it is taken to be about
+ * what the last quarter had, and the sum is repeated if it turns out to be less. */
+static void sum_quarter(selector *s, const tile_points *points, tile_nodes nodes, tile_light *light)
+{
+    const int count = QUARTER_SIDE * QUARTER_SIDE;
+    const tile_rule rule = {.slack = 1, .is_last = true};
+    const float bound = IBL_MAX(nodes.least, least_of_first(light, count));
+    if (!s->lobe->is_charlie) {
+        (void)select_nodes(s, points, &rule, nodes, bound, light);
+        return;
+    }
+    const tile_light inherited = *light;
+    for (;; *light = inherited) {
+        const float guess = IBL_MAX(GUESS_MARGIN * s->last_least, bound);
+        (void)select_nodes(s, points, &rule, nodes, guess, light);
+        s->last_least = least_of_first(light, count);
+        if (!(s->last_least < guess) || guess == bound)
+            return;
+    }
+}
+
 /* A narrow lobe needs fine nodes only near each point, so a quarter of the tile needs fewer. */
 static void finish_quarter(selector *s, const tile_points *whole, int corner, tile *t)
 {
@@ -295,8 +317,7 @@ static void finish_quarter(selector *s, const tile_points *whole, int corner, ti
             memcpy(light.channels[i] + to, t->light.channels[i] + from, row_size);
         }
     enclose(&points, 1);
-    (void)select_nodes(s, &points, &(tile_rule){.slack = 1, .is_last = true}, t->nodes,
-                       least_of_first(&light, QUARTER_SIDE * QUARTER_SIDE), &light);
+    sum_quarter(s, &points, t->nodes, &light);
     for (int i = 0; i < 3; i++)
         for (int y = 0; y < QUARTER_SIDE; y++)
             memcpy(t->light.channels[i] + corner + y * TILE_SIDE,
@@ -379,7 +400,7 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
         .sin_rotation = (float)sin(walk->rotation),
         .cos_rotation = (float)cos(walk->rotation),
         .selector = {context, walk->tree, walk->lobe,
-                     .floor = 0.01f * (mean[0] + mean[1] + mean[2])},
+                     .floor = 0.01f * (mean[0] + mean[1] + mean[2]), .last_least = mean[0] + mean[1] + mean[2]},
     };
     selector *s = &w.selector;
     s->out_of_memory = !ibl_new_quad(context, &s->split_cells, SPLIT_CELLS_PER_BLOCK);

@@ -161,6 +161,26 @@ static void lobes_narrower_than_their_texels(void **state)
     check_turned(f->context, CHAIN(averaged), SAMPLES / 6);
 }
 
+/* The middle texel of an odd face looks straight away from the opposite one, which is a pole of that
+ * face's plane. The rest are sizes that leave a short last block of pixels. */
+static void narrow_lobes_from_cubes_and_blocks(void **state)
+{
+    const fixture *f = *state;
+    static const level narrow[] = {GGX(0.15f, 45), {IBL_LOBE_GGX, 0.15f, 50, .layout = IBL_LAYOUT_OCTAHEDRAL}};
+    const struct {
+        test_source source;
+        ibl_grid grid;
+    } cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64)},
+                 {SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 363)},
+                 {STARS, ibl_grid_of_size(IBL_LAYOUT_CUBE, 227)},
+                 {STARS, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 150)}};
+    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
+        ibl_environment *environment = painted_environment(f->context, cases[i].source, &cases[i].grid, NULL);
+        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2, test_source_name(cases[i].source));
+        ibl_environment_destroy(f->context, environment);
+    }
+}
+
 static void other_layouts_and_odd_sizes(void **state)
 {
     const fixture *f = *state;
@@ -195,6 +215,7 @@ int main(void)
         FIXTURE_TEST(a_source_far_finer_than_its_lobes),
         FIXTURE_TEST(narrow_lobes),
         FIXTURE_TEST(lobes_narrower_than_their_texels),
+        FIXTURE_TEST(narrow_lobes_from_cubes_and_blocks),
         FIXTURE_TEST(other_layouts_and_odd_sizes),
         cmocka_unit_test(every_instruction_set),
     };

@@ -26,8 +26,8 @@ static ibl_status try_filter(ibl_context *context, const float *pixels, ibl_lobe
     IBL_TRY(ibl_environment_from_pixels(context, pixels, WIDTH, HEIGHT, 3,
                                         &(ibl_environment_options){.rotation = rotation},
                                         &environment));
-    const ibl_filter_options options = {lobe, .size = SIZE, .level_count = 3,
-                                        .roughness = (float[]){0, 0.27f, 0.7f}};
+    const ibl_filter_options options = {lobe, .size = SIZE, .level_count = 4,
+ .roughness = (float[]){0, lobe == IBL_LOBE_GGX ? 0.14f : 0.2f, 0.27f, 0.7f}};
     const ibl_status status = ibl_filter(context, environment, &options, texture, NULL);
     ibl_environment_destroy(context, environment);
     return status;
@@ -159,7 +159,7 @@ static void any_thread_count_gives_the_same_bits(void **state)
     for (uint32_t seed = 0; seed < 3; seed++) {
         paint(seed, pixels);
         ibl_texture first = filtered(f->context, pixels, seed, 5);
-        for (uint32_t threads = 1; threads < 12; threads += 5) {
+        for (uint32_t threads = 1; threads < 16; threads = 2 * threads + 1) {
             ibl_context *context = NULL;
             assert_int_equal(
                 ibl_context_create(&(ibl_context_options){.threads = threads}, &context), IBL_OK);
@@ -177,7 +177,7 @@ static void any_thread_count_gives_the_same_bits(void **state)
 static ibl_status filter_and_free(ibl_context *context, void *pixels)
 {
     ibl_texture texture = {0};
-    const ibl_status status = try_filter(context, pixels, IBL_LOBE_LAMBERT, 0, &texture);
+    const ibl_status status = try_filter(context, pixels, IBL_LOBE_GGX, 0, &texture);
     ibl_texture_free(context, &texture);
     return status;
 }

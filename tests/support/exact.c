@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AXES 3 /* +X and -X, where the largest nodes meet, and the pole */
+#define AXES 4 /* +X and -X, where the largest nodes meet, and the poles */
 
 const char *test_source_name(test_source source)
 {

@@ -79,7 +79,7 @@ IBL_INLINE const ibl_mesh *tier_across(const ibl_mesh *mesh, const ibl_mesh *end
 }
 
 /* Returns the order of the rule for the patch, or 0 if the plane gives it no light. */
-IBL_INLINE int plan_patch(const reader *r, const ibl_lobe_plan *lobe, bool is_far, patch *p)
+IBL_INLINE int plan_patch(const reader *r, const ibl_lobe_plan *lobe, bool is_far, bool is_whole, patch *p)
 {
     if (is_far && !lobe->is_averaged)
         return 1;
@@ -93,7 +93,8 @@ IBL_INLINE int plan_patch(const reader *r, const ibl_lobe_plan *lobe, bool is_fa
         const vector3 place = project(r, centre.direction);
         const vfloat gap = vrough_sqrt(squared_gap(&r->plane, place));
         const vfloat slack = side * vmin(place.z, vsplat(4)) + 1e-3f * gap;
-        p->finest = tier_across(r->finest, r->end, gap - slack, true);
+        /* A dark part of a texel still counts toward its area. */
+        p->finest = tier_across(r->finest, r->end - !is_whole, gap - slack, true);
         if (p->finest == r->end)
             return 0;
         p->coarsest = tier_across(p->finest, r->end - 1, gap + slack, false);
@@ -204,7 +205,7 @@ IBL_INLINE void add_square(const ibl_gather *g, ibl_layout layout, bool is_far,
         for (uint32_t x = g->square.x * parts; x < right; x += 4) {
             patch p = {.x = vmin(vto_float(lanes & 3) + (float)x, vsplat((float)(right - 1))),
                        .y = vmin(vto_float(lanes >> 2) + (float)y, vsplat((float)(bottom - 1)))};
-            const int order = plan_patch(&r, &lobe, is_far, &p);
+            const int order = plan_patch(&r, &lobe, is_far, parts == 1, &p);
             float4 values[IBL_LANES];
             if (order == 0)
                 continue;
