@@ -4,7 +4,6 @@
 #include "scene/matrix.h"
 #include "scene/model.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -82,16 +81,16 @@ static bool is_all_finite(const ibl_splats *splats)
 
 static void turn_rotation(float *restrict rotation, const float *restrict signs)
 {
-    float squared = 0;
+    double squared = 0; /* in which no float's square overflows or vanishes */
     for (int k = 0; k < 4; k++)
-        squared += rotation[k] * rotation[k];
-    if (squared < FLT_MIN || isinf(squared)) {
+        squared += (double)rotation[k] * rotation[k];
+    if (squared == 0 || isinf(squared)) {
         memcpy(rotation, (float[4]){0, 0, 0, 1}, sizeof(float[4]));
         return;
     }
-    const float scale = 1 / sqrtf(squared);
+    const double scale = 1 / sqrt(squared);
     for (int k = 0; k < 4; k++)
-        rotation[k] *= scale * signs[k];
+        rotation[k] = (float)(rotation[k] * scale) * signs[k];
 }
 
 static void turn_to_our_frame(const ibl_splats *block, const frame_signs *restrict signs)

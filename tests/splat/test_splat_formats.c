@@ -148,11 +148,13 @@ static void leaves_out_splats_that_are_not_finite(void **state)
     source.splats[1].log_scales[2] = 200;
     source.splats[2].rest[2][2] = INFINITY;
     source.splats[3].logit = INFINITY;
+    const gaussian trained = gaussian_of_trained(&source.splats[3], 1);
+    for (int k = 0; k < 4; k++)
+        source.splats[3].rotation[k] *= 1e-19f; /* whose squares are too small for a float */
     ibl_scene *scene = open_scene(f->context, write_capture(&source, FORMAT_PLY, f->folder).text);
     assert_int_equal(scene->splat_count, 47);
     assert_non_null(strstr(scene->warnings[0], "left out 3 splats"));
     const gaussian got = gaussian_of(scene->nodes[0]->splats, 0);
-    const gaussian trained = gaussian_of_trained(&source.splats[3], 1);
     check_splat(&got, &trained, precision_of(FORMAT_PLY), 0);
     ibl_scene_destroy(f->context, scene);
     free(source.splats);
