@@ -1,12 +1,12 @@
-/* Nodes straight from square blocks of a panorama's pixels, for blocks far smaller than any lobe.
- * Flux and each channel's mean are exact; the spread is taken as even. That is twenty times less
- * work than merging the pixels four at a time. */
+/* Nodes straight from square blocks of a panorama's or a cube's pixels, for blocks far smaller than
+ * any lobe. Flux and each channel's mean are exact; the spread is taken as even. That is twenty
+ * times less work than merging the pixels four at a time. */
 #ifndef IBL_LIGHT_PIXEL_BLOCKS_H
 #define IBL_LIGHT_PIXEL_BLOCKS_H
 
 #include "light/node_vector.h"
 
-/* Of radiance times the sine of the polar angle; x and y are in pixels from the middle. */
+/* Of radiance times the row's weight; x and y are in pixels from the middle. */
 typedef struct block_sums {
     vfloat light[3], x[3], y[3];
     vfloat peak; /* of red + green + blue radiance */
@@ -15,14 +15,14 @@ typedef struct block_sums {
 typedef struct block_rows {
     const ibl_band *band;
     uint32_t first, count;  /* within the band */
-    const float *sin_polar; /* of each */
+    const float *sin_polar; /* of each, as its weight; NULL for a cube */
 } block_rows;
 
 IBL_INLINE block_sums sum_columns(const block_rows *rows, uint32_t x)
 {
     block_sums sums = {0};
     for (uint32_t i = 0; i < rows->count; i++) {
-        const float weight = rows->sin_polar[i];
+        const float weight = rows->sin_polar ? rows->sin_polar[i] : 1;
         const float lever = weight * ((float)i - (float)(rows->count - 1) / 2);
         vfloat total = {0};
         for (int c = 0; c < 3; c++) {
@@ -58,21 +58,26 @@ static void sum_blocks(const block_rows *rows, uint32_t x, uint32_t width, block
     sums->peak = vmax(veven(left.peak, right.peak), vodd(left.peak, right.peak));
 }
 
-/* The vector of blocks whose first pixel is (x, y) of the panorama. */
-static void nodes_of_blocks(const ibl_grid *grid, const block_rows *rows, uint32_t x, uint32_t y,
-                            node_vector *nodes)
+/* The vector of blocks whose first pixel is (x, y) of the face. */
+static void nodes_of_blocks(const ibl_grid *grid, const block_rows *rows, uint32_t face, uint32_t x,
+                            uint32_t y, node_vector *nodes)
 {
     block_sums sums;
     sum_blocks(rows, x, rows->count, &sums);
     const float side = (float)rows->count;
     const float ds = 2.0f / (float)grid->width, dt = 2.0f / (float)grid->height;
-    const grid_point centre =
-        vgrid_point(IBL_LAYOUT_PANORAMA, 0,
-                    vface_coordinate((vlane_indices() + 0.5f) * side + (float)x, grid->width, 0),
-                    vface_coordinate(vsplat((float)y + side / 2), grid->height, 0));
-    cell_shape shape =
-        shape_of_cell(IBL_LAYOUT_PANORAMA, centre, vsplat(side * ds), vsplat(side * dt));
-    const float pixel_area = (float)(IBL_PI * IBL_PI / 2) * ds * dt; /* on the equator */
+    const vfloat s = vface_coordinate((vlane_indices() + 0.5f) * side + (float)x, grid->width, 0);
+    const vfloat t = vface_coordinate(vsplat((float)y + side / 2), grid->height, 0);
+    const grid_point centre = vgrid_point(grid->layout, face, s, t);
+    cell_shape shape = shape_of_cell(grid->layout, centre, vsplat(side * ds), vsplat(side * dt));
+    vfloat pixel_area = vsplat((float)(IBL_PI * IBL_PI / 2) * ds * dt); /* on the equator */
+    if (grid->layout == IBL_LAYOUT_CUBE) {
+        /* Pixels shrink away from a face's middle, within a block too. */
+        const vfloat slope = -3 * ds / (1 + s * s + t * t);
+        for (int c = 0; c < 3; c++)
+            sums.light[c] += slope * (s * sums.x[c] + t * sums.y[c]);
+        pixel_area = centre.density * (ds * dt);
+    }
     vfloat radiance[3];
     vector3 moments[3], moment = {{0}, {0}, {0}};
     for (int c = 0; c < 3; c++) {

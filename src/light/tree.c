@@ -74,8 +74,9 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
         tree->narrowest = fminf(tree->narrowest, lobes[i].width);
         tree->horizon_slope = fmaxf(tree->horizon_slope, lobes[i].horizon_slope);
     }
+    const bool has_creases = source->layout == IBL_LAYOUT_OCTAHEDRAL;
     const double pixel = ibl_grid_pitch(source);
-    for (uint32_t level = 2; level <= tree->band_level && is_panorama; level++)
+    for (uint32_t level = 2; level <= tree->band_level && !has_creases; level++)
         if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, LARGEST_FLAT_CELL))
             tree->block_level = level;
     tree->band_tops =

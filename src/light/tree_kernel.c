@@ -313,7 +313,8 @@ static bool build_from_blocks(const builder *b, uint32_t level, uint32_t x, uint
     const uint32_t side = 1U << level, row = y - b->band->face_row;
     if (x + side * IBL_LANES > grid->width || y + side > grid->height)
         return false;
-    nodes_of_blocks(grid, &(block_rows){&b->band->pixels, row, side, b->sin_polar + row}, x, y,
+    const float *sin_polar = grid->layout == IBL_LAYOUT_PANORAMA ? b->sin_polar + row : NULL;
+    nodes_of_blocks(grid, &(block_rows){&b->band->pixels, row, side, sin_polar}, b->face, x, y,
                     &out->nodes);
     return !unsealable_lanes(b, &out->nodes);
 }
