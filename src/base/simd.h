@@ -169,7 +169,7 @@ IBL_INLINE vfloat vclamp(vfloat value, float low, float high)
 
 IBL_INLINE float4 float4_clamp(float4 value, float4 low, float4 high)
 {
-    const int4 under = value < low, over = value > high;
+    const int4 under = value<low, over = value> high;
     return (float4)((under & (int4)low) | (over & (int4)high) | (~(under | over) & (int4)value));
 }
 

@@ -15,8 +15,8 @@ typedef struct batch {
     size_t sink_count;
     ibl_light_tree *tree;
     ibl_light_points *points;
-    /* The filtered levels: the pyramid's, then the walk's. Within each the narrowest is first, which
-     * is the most costly, so that the threads finish together. */
+    /* The filtered levels: the pyramid's, then the walk's. Within each the narrowest is first,
+     * which is the most costly, so that the threads finish together. */
     ibl_level_request *levels;
     ibl_lobe_plan *lobes;
     size_t level_count, pyramid_count;
@@ -63,7 +63,7 @@ static ibl_status filter_square(void *data, size_t task, uint32_t worker)
 
 static void add_filtered(batch *b, const ibl_level_request *request, ibl_lobe_plan lobe)
 {
-    const bool by_pyramid = ibl_pyramid_suits(&b->environment->grid, &lobe);
+    const bool by_pyramid = ibl_pyramid_suits(&lobe);
     const size_t first = by_pyramid ? 0 : b->pyramid_count;
     const size_t end = by_pyramid ? b->pyramid_count++ : b->level_count;
     size_t at = b->level_count++;
@@ -110,8 +110,9 @@ static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
         walks.count += task_count(&b->levels[l].grid);
     if (b->pyramid_count > 0) {
         walks.from = walks.count > 0 ? 0.75f : 1;
-        const ibl_pyramid_job job = {b->points, &b->summary, b->environment->rotation, b->levels,
-                                     b->lobes, b->pyramid_count, .progress = walks.from};
+        const ibl_pyramid_job job = {
+            b->points, &b->summary,      b->environment->rotation, b->levels,
+            b->lobes,  b->pyramid_count, .progress = walks.from};
         IBL_TRY(ibl_filter_by_pyramid(b->context, &job));
     }
     return ibl_run_loop(b->context, &walks);

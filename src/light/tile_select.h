@@ -251,7 +251,8 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
                                tile_nodes inherited, float least_inherited, tile_light *light)
 {
     /* A quarter is too small to repay a bound of its own. */
-    const float least = tile->side == QUARTER_SIDE ? least_inherited
+    const float least = tile->side == QUARTER_SIDE
+                            ? least_inherited
                             : least_light_of_tile(s, tile, inherited, least_inherited);
     const float tolerance = rule->slack * TOLERANCE * least;
     /* A tile of texels has no error of its own, and leaves small nodes for its quarters to open. */

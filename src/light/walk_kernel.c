@@ -400,7 +400,8 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
         .sin_rotation = (float)sin(walk->rotation),
         .cos_rotation = (float)cos(walk->rotation),
         .selector = {context, walk->tree, walk->lobe,
-                     .floor = 0.01f * (mean[0] + mean[1] + mean[2]), .last_least = mean[0] + mean[1] + mean[2]},
+                     .floor = 0.01f * (mean[0] + mean[1] + mean[2]),
+                     .last_least = mean[0] + mean[1] + mean[2]},
     };
     selector *s = &w.selector;
     s->out_of_memory = !ibl_new_quad(context, &s->split_cells, SPLIT_CELLS_PER_BLOCK);

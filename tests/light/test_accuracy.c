@@ -111,10 +111,12 @@ static void a_source_far_finer_than_its_lobes(void **state)
 {
     const fixture *f = *state;
     static const level wide[] = {GGX(0.36f, 64), CHARLIE(0.36f, 32)};
-    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 810);
+    const ibl_grid panorama = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 810);
+    const ibl_grid cube = ibl_grid_of_size(IBL_LAYOUT_CUBE, 520);
     const test_source sources[] = {COLOURED_LAMPS, STARS, WINDOW};
     for (size_t s = 0; s < IBL_COUNT(sources); s++) {
-        ibl_environment *environment = painted_environment(f->context, sources[s], &grid, NULL);
+        ibl_environment *environment = painted_environment(
+            f->context, sources[s], sources[s] == STARS ? &cube : &panorama, NULL);
         check_chain(f->context, environment, CHAIN(wide), SAMPLES / 3,
                     test_source_name(sources[s]));
         ibl_environment_destroy(f->context, environment);
@@ -161,12 +163,13 @@ static void lobes_narrower_than_their_texels(void **state)
     check_turned(f->context, CHAIN(averaged), SAMPLES / 6);
 }
 
-/* The middle texel of an odd face looks straight away from the opposite one, which is a pole of that
- * face's plane. The rest are sizes that leave a short last block of pixels. */
+/* The middle texel of an odd face looks straight away from the opposite one, which is a pole of
+ * that face's plane. The rest are sizes that leave a short last block of pixels. */
 static void narrow_lobes_from_cubes_and_blocks(void **state)
 {
     const fixture *f = *state;
-    static const level narrow[] = {GGX(0.15f, 45), {IBL_LOBE_GGX, 0.15f, 50, .layout = IBL_LAYOUT_OCTAHEDRAL}};
+    static const level narrow[] = {GGX(0.15f, 45),
+                                   {IBL_LOBE_GGX, 0.15f, 50, .layout = IBL_LAYOUT_OCTAHEDRAL}};
     const struct {
         test_source source;
         ibl_grid grid;
@@ -175,8 +178,10 @@ static void narrow_lobes_from_cubes_and_blocks(void **state)
                  {STARS, ibl_grid_of_size(IBL_LAYOUT_CUBE, 227)},
                  {STARS, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 150)}};
     for (size_t i = 0; i < IBL_COUNT(cases); i++) {
-        ibl_environment *environment = painted_environment(f->context, cases[i].source, &cases[i].grid, NULL);
-        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2, test_source_name(cases[i].source));
+        ibl_environment *environment =
+            painted_environment(f->context, cases[i].source, &cases[i].grid, NULL);
+        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2,
+                    test_source_name(cases[i].source));
         ibl_environment_destroy(f->context, environment);
     }
 }

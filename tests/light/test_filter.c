@@ -26,8 +26,9 @@ static ibl_status try_filter(ibl_context *context, const float *pixels, ibl_lobe
     IBL_TRY(ibl_environment_from_pixels(context, pixels, WIDTH, HEIGHT, 3,
                                         &(ibl_environment_options){.rotation = rotation},
                                         &environment));
-    const ibl_filter_options options = {lobe, .size = SIZE, .level_count = 4,
- .roughness = (float[]){0, lobe == IBL_LOBE_GGX ? 0.14f : 0.2f, 0.27f, 0.7f}};
+    const ibl_filter_options options = {
+        lobe, .size = SIZE, .level_count = 4,
+        .roughness = (float[]){0, lobe == IBL_LOBE_GGX ? 0.14f : 0.2f, 0.27f, 0.7f}};
     const ibl_status status = ibl_filter(context, environment, &options, texture, NULL);
     ibl_environment_destroy(context, environment);
     return status;

@@ -8,8 +8,8 @@
 #define WIDEST_RADIUS 8
 #define PADDING ((size_t)8 * IBL_MESH_MARGIN) /* floats on each side of a row in scratch */
 
-/* From the middle outward. With a B-spline before and after, these are Gaussians whose variances are
- * 1, 2 and 4 cells squared, up to the fourth moment. */
+/* From the middle outward. With a B-spline before and after, these are Gaussians whose variances
+ * are 1, 2 and 4 cells squared, up to the fourth moment. */
 static const float blur_1[] = {.68333333f, .15555556f, .00277778f};
 static const float blur_2[] = {.347152f, .237096f, .0763509f, .0119769f, .000959812f, 4.0713e-5f};
 static const float blur_4[] = {.218703f,   .188143f,   .119821f,    .056548f,   .0198087f,
@@ -45,7 +45,8 @@ IBL_INLINE row_window window_at(const ibl_mesh *mesh, int32_t y)
     return window;
 }
 
-IBL_INLINE vfloat filter_down(const float *taps, int radius, const row_window *window, int row, size_t i)
+IBL_INLINE vfloat filter_down(const float *taps, int radius, const row_window *window, int row,
+                              size_t i)
 {
     const float *const *middle = window->rows + WIDEST_RADIUS + row;
     vfloat sum = vload(middle[0] + i) * taps[0];

@@ -5,15 +5,15 @@
  * So points take their turns this far apart. */
 #define TURN_STRIDE IBL_LANES
 
-IBL_INLINE void locate_points(ibl_layout layout, const ibl_light_points *points,
-                              const ibl_plane *plane, uint32_t x, uint32_t y, size_t count,
-                              const ibl_mesh *light, footprints *found)
+IBL_INLINE void locate_points(const ibl_light_points *points, const ibl_plane *plane, uint32_t x,
+                              uint32_t y, size_t count, const ibl_mesh *light, footprints *found)
 {
     const ibl_point_axis *columns = &points->axes[0], *rows = &points->axes[1];
     const float per_unit = 1 / light->spacing;
     for (size_t i = 0; i < count; i += IBL_LANES) {
-        const grid_point point = vgrid_point(layout, plane->face, vload(columns->places + x + i),
-                                             vsplat(rows->places[y]));
+        const grid_point point =
+            vgrid_point(points->source.layout, plane->face, vload(columns->places + x + i),
+                        vsplat(rows->places[y]));
         const vector3 d = in_axes(point.direction, plane->axes);
         const vfloat stretch = 2 / vmax(1 + d.z, vsplat(0.5f));
         const vfloat area = point.density * vload(columns->weights + x + i) * rows->weights[y];
@@ -25,8 +25,8 @@ IBL_INLINE void locate_points(ibl_layout layout, const ibl_light_points *points,
     }
 }
 
-IBL_INLINE void deposit_point(const footprints *found, size_t i, const float *radiance,
-                              float *run, size_t stride)
+IBL_INLINE void deposit_point(const footprints *found, size_t i, const float *radiance, float *run,
+                              size_t stride)
 {
     const vfloat colour = vload_fours((const float *[]){radiance, radiance, radiance, radiance});
     for (size_t v = 0; v < RUN_VECTORS; v++) {
@@ -50,10 +50,7 @@ void IBL_KERNEL(ibl_deposit_rows)(const ibl_light_points *points, const ibl_plan
             const float *radiance = points->radiance + 4 * row * points->width;
             const uint32_t *columns = points->axes[0].values + x;
             footprints found;
-            if (points->source.layout == IBL_LAYOUT_CUBE)
-                locate_points(IBL_LAYOUT_CUBE, points, plane, x, y, count, light, &found);
-            else
-                locate_points(IBL_LAYOUT_PANORAMA, points, plane, x, y, count, light, &found);
+            locate_points(points, plane, x, y, count, light, &found);
             for (size_t turn = 0; turn < TURN_STRIDE; turn++)
                 for (size_t i = turn; i < count; i += TURN_STRIDE)
                     deposit_point(&found, i, radiance + 4 * (size_t)columns[i],

@@ -50,7 +50,8 @@ static void sum_patch(const ibl_pyramid_plan *plan, const ibl_far_lights *far, f
                       const patch *p, vfloat sums[3])
 {
     /* Half a step past the top tier's widest Gaussian, whose deviation is h. */
-    const float h = ibl_tier_spacing(plan, plan->tier_count), end_of_tiers = sqrtf(0.125f) / (h * h);
+    const float h = ibl_tier_spacing(plan, plan->tier_count),
+                end_of_tiers = sqrtf(0.125f) / (h * h);
     vfloat rgb[3] = {{0}};
     const ibl_far_light *light = far->lights, *end = light + far->count;
     while (light < end) {
@@ -61,8 +62,8 @@ static void sum_patch(const ibl_pyramid_plan *plan, const ibl_far_lights *far, f
         const float least_steepness = vleast(steepness);
         for (; light < end && light->plane == plane; light++) {
             const float *l = light->direction;
-            const float nearest = p->centre[0] * l[0] + p->centre[1] * l[1] + p->centre[2] * l[2] +
-                                  p->radius;
+            const float nearest =
+                p->centre[0] * l[0] + p->centre[1] * l[1] + p->centre[2] * l[2] + p->radius;
             if (nearest < 0)
                 continue;
             const vfloat cosine = vector3_dot(p->normals, vector3_splat(l));
@@ -81,13 +82,15 @@ static void sum_patch(const ibl_pyramid_plan *plan, const ibl_far_lights *far, f
     memcpy(sums, rgb, sizeof rgb);
 }
 
-void IBL_KERNEL(ibl_sum_far_rows)(const ibl_pyramid_plan *plan, const ibl_far_lights *far, const ibl_pyramid_level *level,
-                                  int32_t first, const ibl_mesh *values)
+void IBL_KERNEL(ibl_sum_far_rows)(const ibl_pyramid_plan *plan, const ibl_far_lights *far,
+                                  const ibl_pyramid_level *level, int32_t first,
+                                  const ibl_mesh *values)
 {
     const float gap = 2 * level->alpha / (1 + level->alpha); /* 1 - depth, with all its digits */
     const float gain = level->lobe->scale * gap * gap * gap * gap;
     /* Corners of the mesh that no direction in its half of the sphere draws on are left dark. */
-    const float reach = 2 + 6.5f * values->spacing, lowest = (4 - reach * reach) / (4 + reach * reach);
+    const float reach = 2 + 6.5f * values->spacing,
+                lowest = (4 - reach * reach) / (4 + reach * reach);
     for (int32_t y = first; y < first + 4; y += PATCH_ROWS)
         for (int32_t x = 0; x < values->width; x += 4) {
             const patch p = patch_at(values, x, y);

@@ -50,8 +50,8 @@ IBL_INLINE vector3 project(const reader *r, vector3 normal)
     const float depth = r->depth;
     const vfloat inverse = 1 / vmax(1 + depth * (depth + 2 * d.z), vsplat(1e-4f));
     /* Straight behind the plane the place returns to its middle, at a great height. */
-    return (vector3){vselect(d.z > -0.9f, 4 * depth * inverse * d.x, vsplat(1e3f)), 4 * depth * inverse * d.y,
-                     (1 + depth) * (1 + depth) * inverse};
+    return (vector3){vselect(d.z > -0.9f, 4 * depth * inverse * d.x, vsplat(1e3f)),
+                     4 * depth * inverse * d.y, (1 + depth) * (1 + depth) * inverse};
 }
 
 IBL_INLINE vfloat gap_along(const ibl_plane *plane, int axis, vfloat place)
@@ -79,7 +79,8 @@ IBL_INLINE const ibl_mesh *tier_across(const ibl_mesh *mesh, const ibl_mesh *end
 }
 
 /* Returns the order of the rule for the patch, or 0 if the plane gives it no light. */
-IBL_INLINE int plan_patch(const reader *r, const ibl_lobe_plan *lobe, bool is_far, bool is_whole, patch *p)
+IBL_INLINE int plan_patch(const reader *r, const ibl_lobe_plan *lobe, bool is_far, bool is_whole,
+                          patch *p)
 {
     if (is_far && !lobe->is_averaged)
         return 1;
@@ -179,8 +180,8 @@ IBL_INLINE void read_patch(const reader *r, bool is_far, const patch *p, int ord
 
 typedef float4 square_sums[IBL_WIDEST_TASK][IBL_WIDEST_TASK];
 
-IBL_INLINE void add_square(const ibl_gather *g, ibl_layout layout, bool is_far,
-                           uint32_t parts, const uint32_t end[2], square_sums sums)
+IBL_INLINE void add_square(const ibl_gather *g, ibl_layout layout, bool is_far, uint32_t parts,
+                           const uint32_t end[2], square_sums sums)
 {
     const ibl_pyramid_level *level = g->level;
     const ibl_grid *grid = &level->request->grid;
@@ -233,8 +234,9 @@ static float clearance_of(const ibl_gather *g, const uint32_t end[2])
     const grid_point middle = vgrid_point(grid->layout, square->face,
                                           vface_coordinate(vsplat(x), grid->width, grid->border),
                                           vface_coordinate(vsplat(y), grid->height, grid->border));
-    const vector3 d = in_axes(
-        vector3_unturn(middle.direction, g->plan->sin_rotation, g->plan->cos_rotation), g->plane->axes);
+    const vector3 d =
+        in_axes(vector3_unturn(middle.direction, g->plan->sin_rotation, g->plan->cos_rotation),
+                g->plane->axes);
     /* The square lies within a cap, which the projection keeps a disc. Angles are from the plane's
      * middle, and a place is at twice the tangent of half of its angle. */
     const float reach = (float)ibl_grid_reach(grid, end[0] - square->x, end[1] - square->y);

@@ -8,7 +8,8 @@
 #define POINT_CELLS 3.3f
 #define AVERAGED_CELLS 2.6f
 #define WIDEST_CELL 0.16f /* of the mesh above the top tier */
-#define FAR_CELL 0.8f /* of those, which are smaller on the sphere where their plane is stretched */
+#define FAR_CELL 0.8f /* of those, which are smaller on the sphere where their plane is stretched  \
+                       */
 #define TASK_WIDTHS 45.0f /* of the lobe, along the side of an averaged level's task */
 #define FAR_MARGIN 6      /* cells: 4 to sharpen and 2 to interpolate */
 #define SIXTH_AREA 3.2    /* of the bounds of a sixth of the sphere */
@@ -17,10 +18,9 @@
 #define LARGEST_MESH 64e6
 #define PAIRS_PER_CELL 30.0f /* that the far sum does in the time that a finest cell takes */
 
-bool ibl_pyramid_suits(const ibl_grid *source, const ibl_lobe_plan *lobe)
+bool ibl_pyramid_suits(const ibl_lobe_plan *lobe)
 {
-    return !lobe->is_charlie && source->layout != IBL_LAYOUT_OCTAHEDRAL &&
-           lobe->width < WIDEST_LOBE;
+    return !lobe->is_charlie && lobe->width < WIDEST_LOBE;
 }
 
 static float widest_spacing(const ibl_lobe_plan *lobe)
@@ -37,7 +37,8 @@ static int32_t far_side(float spacing)
 static double cost_of(const ibl_pyramid_plan *plan)
 {
     const float top = ibl_tier_spacing(plan, plan->tier_count);
-    const double lights = sqrt(SIXTH_AREA) / top + 2 * FAR_MARGIN, targets = far_side(FAR_CELL * top);
+    const double lights = sqrt(SIXTH_AREA) / top + 2 * FAR_MARGIN,
+                 targets = far_side(FAR_CELL * top);
     return SIXTH_AREA / (plan->spacing * plan->spacing) +
            (double)plan->level_count * lights * lights * targets * targets / PAIRS_PER_CELL;
 }
@@ -84,7 +85,7 @@ ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_pyramid_job *job,
     const double texels = (double)ibl_grid_texels(&job->requests[0].grid);
     const double most_cells = fmin(fmax(SMALL_MESH, texels / 2), LARGEST_MESH);
     const uint32_t cuts = (uint32_t)ceil(sqrt(SIXTH_AREA / most_cells) / plan->spacing);
-    plan->plane_count = 6 * cuts * cuts;
+    plan->plane_count = ibl_piece_count(&job->points->source, cuts);
     plan->planes = ibl_alloc(context, plan->plane_count, sizeof *plan->planes);
     plan->levels = ibl_alloc_zeroed(context, job->count, sizeof *plan->levels);
     if (!plan->planes || !plan->levels)

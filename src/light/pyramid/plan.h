@@ -1,5 +1,5 @@
-/* How the pyramid will filter a set of levels: its planes, its tiers, and each level's part in them.
- * Tiers are meshes whose spacing doubles; docs/method.md has the derivation. */
+/* How the pyramid will filter a set of levels: its planes, its tiers, and each level's part in
+ * them. Tiers are meshes whose spacing doubles; docs/method.md has the derivation. */
 #ifndef IBL_LIGHT_PYRAMID_PLAN_H
 #define IBL_LIGHT_PYRAMID_PLAN_H
 
@@ -7,7 +7,7 @@
 #include "light/pyramid/pyramid.h"
 
 #define IBL_MOST_TIERS 16
-#define IBL_WIDEST_TASK 32 /* texels */
+#define IBL_WIDEST_TASK 32       /* texels */
 #define IBL_LOG_STEP 0.69314718f /* from each Gaussian's variance to the next */
 
 /* Its lobe is proportional to c / |l - depth n|^4. */

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #define OUTLINE_STEPS 32
-#define OUTLINE_SLACK 0.005f /* of the piece's extent: how far a polar circle strays between steps */
+#define OUTLINE_SLACK                                                                              \
+    0.005f /* of the piece's extent: how far a polar circle strays between steps */
 
 static double dot(const double a[3], const float b[3])
 {
@@ -77,21 +78,35 @@ static void find_bounds(const ibl_light_points *points, ibl_plane *plane)
     }
 }
 
+uint32_t ibl_piece_count(const ibl_grid *source, uint32_t cuts)
+{
+    return (source->layout == IBL_LAYOUT_OCTAHEDRAL ? 16 : 6) * cuts * cuts;
+}
+
+/* Columns, then rows, in quarters of a face. */
+typedef struct quarters {
+    uint32_t start[2], length[2];
+} quarters;
+
+/* A panorama has two caps, and a belt in four. */
+static quarters uncut_piece(ibl_layout layout, uint32_t index)
+{
+    if (layout == IBL_LAYOUT_CUBE)
+        return (quarters){{0, 0}, {4, 4}};
+    if (layout == IBL_LAYOUT_OCTAHEDRAL)
+        return (quarters){{index % 4, index / 4}, {1, 1}};
+    return index < 2 ? (quarters){{0, 3 * index}, {4, 1}} : (quarters){{index - 2, 1}, {1, 2}};
+}
+
 ibl_plane ibl_plane_of_piece(const ibl_light_points *points, uint32_t cuts, uint32_t piece)
 {
-    /* Columns, then rows, in quarters: two caps, and a belt in four. */
-    static const uint8_t of_panorama[6][2][2] = {{{0, 4}, {0, 1}}, {{0, 1}, {1, 3}},
-                                                 {{1, 2}, {1, 3}}, {{2, 3}, {1, 3}},
-                                                 {{3, 4}, {1, 3}}, {{0, 4}, {3, 4}}};
-    static const uint8_t of_cube[2][2] = {{0, 4}, {0, 4}};
-    const bool is_cube = points->source.layout == IBL_LAYOUT_CUBE;
-    const uint32_t sixth = piece / (cuts * cuts), cut[2] = {piece % cuts, piece / cuts % cuts};
-    ibl_plane plane = {.face = is_cube ? sixth : 0};
+    const uint32_t index = piece / (cuts * cuts), cut[2] = {piece % cuts, piece / cuts % cuts};
+    const quarters whole = uncut_piece(points->source.layout, index);
+    ibl_plane plane = {.face = points->source.layout == IBL_LAYOUT_CUBE ? index : 0};
     for (int i = 0; i < 2; i++) {
-        const uint8_t *range = is_cube ? of_cube[i] : of_panorama[sixth][i];
-        const uint32_t length = range[1] - range[0], start = range[0] * cuts + length * cut[i];
+        const uint32_t start = whole.start[i] * cuts + whole.length[i] * cut[i];
         plane.first[i] = points->axes[i].count * start / (4 * cuts);
-        plane.end[i] = points->axes[i].count * (start + length) / (4 * cuts);
+        plane.end[i] = points->axes[i].count * (start + whole.length[i]) / (4 * cuts);
     }
     choose_axes(points, &plane);
     find_bounds(points, &plane);

@@ -23,7 +23,9 @@ typedef struct ibl_mesh {
     float origin[2], spacing;
 } ibl_mesh;
 
-/* The source is cut in six, and each sixth into cuts x cuts pieces. */
+/* The source is cut in six, or an octahedral map in sixteen, and each of those into cuts x cuts
+ * pieces. */
+uint32_t ibl_piece_count(const ibl_grid *source, uint32_t cuts);
 ibl_plane ibl_plane_of_piece(const ibl_light_points *points, uint32_t cuts, uint32_t piece);
 
 /* Without its cells. Cell i of a mesh lies on cell 2 i - IBL_MESH_MARGIN of one twice as fine. */

@@ -7,6 +7,9 @@
 /* In widths of the lobe. Either errs by under 0.5% at the peak of a lone bright pixel. */
 #define WIDEST_BLOCK 0.8f
 #define WIDEST_PART 0.6f
+/* No polynomial follows an octahedral map's creases, so its blocks and parts are this much smaller.
+ */
+#define CREASE_FACTOR 1.5f
 
 static double lagrange(int point, double x)
 {
@@ -69,7 +72,8 @@ static uint32_t lay_axis(ibl_context *context, uint32_t pixels, double pitch, ui
         const uint32_t piece = i / order;
         const double start = (double)piece * block / parts;
         const double length = fmin((double)block / parts, pixels - start);
-        axis->places[i] = (float)(2 * (start + length * ibl_gauss_places[order][i % order]) / pixels - 1);
+        axis->places[i] =
+            (float)(2 * (start + length * ibl_gauss_places[order][i % order]) / pixels - 1);
         axis->weights[i] = (float)(2 * length * ibl_gauss_weights[order][i % order] / pixels);
         axis->values[i] = block > 1 ? i : piece / parts;
     }
@@ -98,7 +102,8 @@ ibl_status ibl_light_points_create(ibl_context *context, const ibl_grid *source,
                               IBL_DISPATCH(context, ibl_points_consume), NULL, destroy};
     points->source = *source;
     points->block = 1;
-    const double pitch = ibl_grid_pitch(source) / narrowest;
+    const double pitch = ibl_grid_pitch(source) / narrowest *
+                         (source->layout == IBL_LAYOUT_OCTAHEDRAL ? CREASE_FACTOR : 1);
     for (uint32_t side = IBL_BLOCK_POINTS; side <= ibl_scan_band_rows(source); side *= 2)
         if (side * pitch <= WIDEST_BLOCK)
             points->block = side;

@@ -30,7 +30,7 @@ typedef struct ibl_light_points {
     float *radiance;        /* RGB and a zero */
 } ibl_light_points;
 
-/* A sink for a panorama or a cube. `narrowest` is the least width of the lobes that it serves. */
+/* A sink. `narrowest` is the least width of the lobes that it serves. */
 ibl_status ibl_light_points_create(ibl_context *context, const ibl_grid *source, float narrowest,
                                    ibl_light_points **points);
 

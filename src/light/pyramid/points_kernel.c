@@ -33,8 +33,8 @@ static void sum_down(const ibl_band *pixels, uint32_t first, uint32_t count,
                     sums[k][c] += value * shares[y][k];
             }
         for (size_t k = 0; k < IBL_BLOCK_POINTS; k++)
-            vstore_rgba(rows + 4 * (k * ibl_scratch_pixels(pixels->width) + x), sums[k][0], sums[k][1], sums[k][2],
-                        vsplat(0));
+            vstore_rgba(rows + 4 * (k * ibl_scratch_pixels(pixels->width) + x), sums[k][0],
+                        sums[k][1], sums[k][2], vsplat(0));
     }
 }
 

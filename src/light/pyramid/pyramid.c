@@ -78,6 +78,7 @@ static ibl_status run(pyramid *p, const ibl_pyramid_job *job)
     for (uint32_t i = 0; i < p->count; i++)
         IBL_TRY(ibl_stack_create(p->context, &p->plan, &p->stacks[i]));
     for (; p->first < p->plan.plane_count; p->first += p->count) {
+        p->count = IBL_MIN(p->count, p->plan.plane_count - p->first);
         IBL_TRY(ibl_run_loop(p->context, &(ibl_loop){fill_stack, p, .count = p->count}));
         IBL_TRY(gather(p));
         for (uint32_t i = 0; i < p->count; i++)

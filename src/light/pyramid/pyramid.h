@@ -6,7 +6,7 @@
 #include "light/pyramid/points.h"
 
 /* Whether it is accurate for this lobe, and faster than the walk. */
-bool ibl_pyramid_suits(const ibl_grid *source, const ibl_lobe_plan *lobe);
+bool ibl_pyramid_suits(const ibl_lobe_plan *lobe);
 
 typedef struct ibl_pyramid_job {
     const ibl_light_points *points;

@@ -156,7 +156,7 @@ static ibl_status deposit(step *s)
 {
     const ibl_light_points *points = s->plan->job->points;
     const ibl_plane *plane = s->stack->plane;
-    const float least_radians_per_t = points->source.layout == IBL_LAYOUT_CUBE ? 0.4f : 1.57f;
+    const float least_radians_per_t = points->source.layout == IBL_LAYOUT_PANORAMA ? 1.57f : 0.4f;
     const float *places = points->axes[1].places;
     s->stripe = 6 * s->plan->spacing / least_radians_per_t;
     const float height = places[plane->end[1] - 1] - places[plane->first[1]];
