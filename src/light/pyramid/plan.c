@@ -8,9 +8,10 @@
 #define POINT_CELLS 3.3f
 #define AVERAGED_CELLS 2.6f
 #define WIDEST_CELL 0.16f /* of the mesh above the top tier */
-#define FAR_CELL 0.8f /* of those, which are smaller on the sphere where their plane is stretched  \
-                       */
-#define TASK_WIDTHS 45.0f /* of the lobe, along the side of an averaged level's task */
+/* The far mesh's cell over that one, which is smaller on the sphere where its plane is stretched.
+ */
+#define FAR_CELL 0.8f
+#define TASK_WIDTHS 45.0f /* of the lobe, along the side of a task */
 #define FAR_MARGIN 6      /* cells: 4 to sharpen and 2 to interpolate */
 #define SIXTH_AREA 3.2    /* of the bounds of a sixth of the sphere */
 /* A plane's finest mesh has at most the first many cells, or one for every two texels. */
