@@ -23,6 +23,7 @@ iblkit_sources(iblkit
   polynomial.c
   radiance.c
   radiance_header.c
+  radiance_index.c
   radiance_kernel.c
   radiance_writer.c
   rearrange.c

@@ -1,8 +1,9 @@
 /* Scanlines have no index, so whichever thread first needs one measures those before it, under a
- * lock. Unpacking, which costs far more, then runs in parallel. */
+ * lock. Unpacking, which costs far more, then runs in parallel. Many threads would queue for that
+ * lock, so they make an index first. */
 #include "format/radiance.h"
 
-#include "format/radiance_header.h"
+#include "format/radiance_index.h"
 #include "format/radiance_scanline.h"
 
 #include <pthread.h>
@@ -226,6 +227,12 @@ ibl_status ibl_radiance_open(ibl_context *context, ibl_input *input, ibl_rows **
     picture->starts[0] = order.start;
     pthread_mutex_init(&picture->lock, NULL);
     *input = ibl_input_borrow(NULL, 0);
+    status =
+        ibl_index_scanlines(context, &picture->input, &order, picture->starts, &picture->measured);
+    if (status != IBL_OK) {
+        destroy(context, &picture->rows);
+        return status;
+    }
     *rows = &picture->rows;
     if (header)
         *header = read;

@@ -179,6 +179,47 @@ static void truncation_and_failed_allocations_end_cleanly(void **state)
     }
 }
 
+enum { LARGE_WIDTH = 1024, LARGE_HEIGHT = 512 };
+
+/* Of literal runs. From `first_decoy` on, the pixels' bytes also spell the start of a scanline. */
+static ibl_buffer large_file(uint32_t first_decoy)
+{
+    char *text = malloc((size_t)5 * LARGE_WIDTH * LARGE_HEIGHT);
+    require(text, "out of memory");
+    uint8_t *out =
+        (uint8_t *)text + sprintf(text, CLEAN_HEADER "-Y %d +X %d\n", LARGE_HEIGHT, LARGE_WIDTH);
+    const uint8_t mark[4] = {2, 2, LARGE_WIDTH >> 8, LARGE_WIDTH & 255};
+    for (uint32_t y = 0; y < LARGE_HEIGHT; y++) {
+        out = ibl_put_bytes(out, mark, sizeof mark);
+        for (uint32_t i = 0; i < 4 * LARGE_WIDTH; i++) {
+            if (i % 128 == 0)
+                *out++ = 128;
+            const bool is_decoy = y >= first_decoy && i / LARGE_WIDTH == 2;
+            *out++ = i >= 3 * LARGE_WIDTH ? 136 : is_decoy ? mark[i % 4] : (uint8_t)(y + i);
+        }
+    }
+    return (ibl_buffer){(uint8_t *)text, (size_t)(out - (uint8_t *)text)};
+}
+
+static void many_threads_find_the_same_scanlines(void **state)
+{
+    (void)state;
+    ibl_context *context = NULL;
+    assert_int_equal(ibl_context_create(&(ibl_context_options){.threads = 5}, &context), IBL_OK);
+    for (uint32_t first_decoy = 0; first_decoy <= LARGE_HEIGHT; first_decoy += LARGE_HEIGHT / 2) {
+        const ibl_buffer file = large_file(first_decoy);
+        ibl_stored stored = load_floats(context, file.data, file.size);
+        for (uint32_t y = 0; y < LARGE_HEIGHT; y++)
+            assert_near(level_texel(&stored.texture.levels[0], (size_t)y * LARGE_WIDTH + 7)[0],
+                        (y + 7) % 256, 0);
+        ibl_texture_free(context, &stored.texture);
+        assert_file_refused(context, file.data, file.size - 5000, IBL_ERROR_MALFORMED,
+                            "truncated in scanline 511");
+        free(file.data);
+    }
+    ibl_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +228,7 @@ int main(void)
         FIXTURE_TEST(xyze_becomes_rec709),
         FIXTURE_TEST(what_we_write_reads_back_within_half_a_step),
         FIXTURE_TEST(bad_headers_are_refused_by_their_cause),
+        cmocka_unit_test(many_threads_find_the_same_scanlines),
         FIXTURE_TEST(truncation_and_failed_allocations_end_cleanly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
