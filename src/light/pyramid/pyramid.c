@@ -4,10 +4,10 @@
 #include "light/pyramid/far.h"
 #include "light/pyramid/gather.h"
 
-/* Meshes are slow to pass between cores, so a few threads each take a plane of their own, if that
- * needs little memory. Otherwise all share the rows of one. */
+/* Meshes are slow to pass between cores, so a few threads each take a plane of their own. More
+ * share the rows of several. */
+#define MOST_THREADS_APART 3
 #define MOST_STACKS 6
-#define MOST_THREADS_APART 8
 #define STACK_BUDGET ((size_t)128 << 20)
 
 typedef struct pyramid {
@@ -22,8 +22,8 @@ static ibl_status fill_stack(void *data, size_t index, uint32_t worker)
 {
     (void)worker;
     pyramid *p = data;
-    return ibl_fill_stack(p->context, &p->plan, &p->plan.planes[p->first + index],
-                          &p->stacks[index]);
+    return ibl_fill_stacks(p->context, &p->plan, &p->plan.planes[p->first + index],
+                           &p->stacks[index], 1);
 }
 
 static size_t square_count(const ibl_pyramid_level *level)
@@ -62,24 +62,24 @@ static ibl_status gather(pyramid *p)
     return ibl_run_loop(p->context, &loop);
 }
 
-/* A divisor of six, so that no round of planes leaves threads idle. */
-static uint32_t stack_count(const pyramid *p)
+static ibl_status fill_stacks(pyramid *p, uint32_t threads)
 {
-    const uint32_t threads = ibl_loop_workers(p->context, &(ibl_loop){.count = IBL_MAX_THREADS});
-    const uint32_t count = threads >= 6 ? 6 : IBL_MIN(threads, 3);
-    const bool fits = count * ibl_stack_bytes(&p->plan) <= STACK_BUDGET;
-    return threads <= MOST_THREADS_APART && fits ? count : 1;
+    if (threads == p->count && threads <= MOST_THREADS_APART)
+        return ibl_run_loop(p->context, &(ibl_loop){fill_stack, p, .count = p->count});
+    return ibl_fill_stacks(p->context, &p->plan, p->plan.planes + p->first, p->stacks, p->count);
 }
 
 static ibl_status run(pyramid *p, const ibl_pyramid_job *job)
 {
     IBL_TRY(ibl_plan_pyramid(p->context, job, &p->plan));
-    p->count = stack_count(p);
+    const uint32_t threads = ibl_loop_workers(p->context, &(ibl_loop){.count = SIZE_MAX});
+    const size_t affordable = IBL_MAX(STACK_BUDGET / ibl_stack_bytes(&p->plan), 1);
+    p->count = (uint32_t)IBL_MIN(threads > MOST_THREADS_APART ? MOST_STACKS : threads, affordable);
     for (uint32_t i = 0; i < p->count; i++)
         IBL_TRY(ibl_stack_create(p->context, &p->plan, &p->stacks[i]));
     for (; p->first < p->plan.plane_count; p->first += p->count) {
         p->count = IBL_MIN(p->count, p->plan.plane_count - p->first);
-        IBL_TRY(ibl_run_loop(p->context, &(ibl_loop){fill_stack, p, .count = p->count}));
+        IBL_TRY(fill_stacks(p, threads));
         IBL_TRY(gather(p));
         for (uint32_t i = 0; i < p->count; i++)
             IBL_TRY(ibl_add_far_lights(p->context, &p->plan, &p->stacks[i], &p->far));

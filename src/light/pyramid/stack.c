@@ -6,10 +6,13 @@
 
 #define CELLS_PER_TASK 4096
 
+/* One loop over some stacks. Each gets as many tasks as the largest needs. */
 typedef struct step {
     ibl_context *context;
     const ibl_pyramid_plan *plan;
-    const ibl_stack *stack;
+    const ibl_stack *stacks;
+    size_t count;
+    void (*run)(const struct step *s, const ibl_stack *stack, size_t task, float *scratch);
     uint32_t tier, parity;
     float stripe; /* height, in t */
 } step;
@@ -72,114 +75,126 @@ void ibl_stack_free(ibl_context *context, ibl_stack *stack)
     ibl_free(context, stack->scratch);
 }
 
+static ibl_status run_task(void *data, size_t index, uint32_t worker)
+{
+    const step *s = data;
+    float *scratch = s->stacks->scratch + worker * s->stacks->scratch_size;
+    s->run(s, &s->stacks[index % s->count], index / s->count, scratch);
+    return IBL_OK;
+}
+
 static int32_t rows_per_task(const ibl_mesh *mesh)
 {
     return IBL_ROUND_UP(IBL_DIV_UP(CELLS_PER_TASK, mesh->width), IBL_BLUR_ROWS);
 }
 
-/* The rows of the step's tier that a task takes: from the result to before `end`. */
-static int32_t rows_of_task(const step *s, size_t task, int32_t *end)
+/* From the result to before `end`. */
+static int32_t rows_of_task(const ibl_mesh *mesh, size_t task, int32_t *end)
 {
-    const ibl_mesh *mesh = &s->stack->light[s->tier];
     const int32_t first = (int32_t)task * rows_per_task(mesh);
     *end = IBL_MIN(first + rows_per_task(mesh), mesh->height);
     return first;
 }
 
-static float *scratch_of(const step *s, uint32_t worker)
+/* NOLINTNEXTLINE(readability-non-const-parameter): every step has this type */
+static void clear_rows(const step *s, const ibl_stack *stack, size_t task, float *scratch)
 {
-    return s->stack->scratch + worker * s->stack->scratch_size;
+    (void)s;
+    (void)scratch;
+    for (int32_t end = 0, y = rows_of_task(stack->light, task, &end); y < end; y++)
+        memset(ibl_mesh_row(stack->light, y), 0, 4 * sizeof(float) * (size_t)stack->light->width);
 }
 
-static ibl_status clear_rows(void *data, size_t task, uint32_t worker)
+static void coarsen_rows(const step *s, const ibl_stack *stack, size_t task, float *scratch)
 {
-    (void)worker;
-    const step *s = data;
-    int32_t end = 0;
-    float *first = ibl_mesh_row(s->stack->light, rows_of_task(s, task, &end));
-    memset(first, 0, (size_t)(ibl_mesh_row(s->stack->light, end) - first) * sizeof *first);
-    return IBL_OK;
+    const ibl_mesh *coarse = &stack->light[s->tier];
+    for (int32_t end = 0, y = rows_of_task(coarse, task, &end); y < end; y++)
+        IBL_DISPATCH(s->context, ibl_coarsen_row)(coarse - 1, coarse, y, scratch);
 }
 
-static ibl_status coarsen_rows(void *data, size_t task, uint32_t worker)
+static void blur_rows(const step *s, const ibl_stack *stack, size_t task, float *scratch)
 {
-    const step *s = data;
-    const ibl_mesh *coarse = &s->stack->light[s->tier];
-    for (int32_t end = 0, y = rows_of_task(s, task, &end); y < end; y++)
-        IBL_DISPATCH(s->context, ibl_coarsen_row)(coarse - 1, coarse, y, scratch_of(s, worker));
-    return IBL_OK;
+    const ibl_mesh *light = &stack->light[s->tier];
+    for (int32_t end = 0, y = rows_of_task(light, task, &end); y < end; y += IBL_BLUR_ROWS)
+        IBL_DISPATCH(s->context, ibl_blur_rows)(s->plan, stack, s->tier, y, scratch);
 }
 
-static ibl_status blur_rows(void *data, size_t task, uint32_t worker)
+static ibl_status over_rows(step *s, uint32_t tier)
 {
-    const step *s = data;
-    float *scratch = scratch_of(s, worker);
-    for (int32_t end = 0, y = rows_of_task(s, task, &end); y < end; y += IBL_BLUR_ROWS)
-        IBL_DISPATCH(s->context, ibl_blur_rows)(s->plan, s->stack, s->tier, y, scratch);
-    return IBL_OK;
-}
-
-static ibl_status over_rows(step *s, uint32_t tier, ibl_status (*task)(void *, size_t, uint32_t))
-{
-    const ibl_mesh *mesh = &s->stack->light[tier];
-    const int32_t count = IBL_DIV_UP(mesh->height, rows_per_task(mesh));
+    int32_t tasks = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const ibl_mesh *mesh = &s->stacks[i].light[tier];
+        tasks = IBL_MAX(tasks, IBL_DIV_UP(mesh->height, rows_per_task(mesh)));
+    }
     s->tier = tier;
-    return ibl_run_loop(s->context, &(ibl_loop){task, s, .count = (size_t)count});
+    return ibl_run_loop(s->context, &(ibl_loop){run_task, s, .count = s->count * (size_t)tasks});
 }
 
-static uint32_t first_row_of_stripe(const step *s, size_t stripe)
+static uint32_t first_row_of_stripe(const step *s, const ibl_plane *plane, size_t stripe)
 {
     const float *places = s->plan->job->points->axes[1].places;
-    uint32_t low = s->stack->plane->first[1], high = s->stack->plane->end[1];
+    uint32_t low = plane->first[1], high = plane->end[1];
     const float start = places[low] + (float)stripe * s->stripe;
     while (low < high) {
         const uint32_t middle = (low + high) / 2;
-        *(places[middle] < start ? &low : &high) = middle + (places[middle] < start);
+        if (places[middle] < start)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }
 
-static ibl_status deposit_stripe(void *data, size_t task, uint32_t worker)
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static void deposit_stripe(const step *s, const ibl_stack *stack, size_t task, float *scratch)
 {
-    (void)worker;
-    const step *s = data;
-    const size_t stripe = 2 * task + s->parity;
-    const uint32_t first = first_row_of_stripe(s, stripe), end = first_row_of_stripe(s, stripe + 1);
+    (void)scratch;
+    const ibl_plane *plane = stack->plane;
+    const uint32_t first = first_row_of_stripe(s, plane, 2 * task + s->parity);
+    const uint32_t end = first_row_of_stripe(s, plane, 2 * task + s->parity + 1);
     const ibl_light_points *points = s->plan->job->points;
-    const ibl_stack *stack = s->stack;
-    IBL_DISPATCH(s->context, ibl_deposit_rows)(points, stack->plane, first, end, stack->light);
-    return IBL_OK;
+    IBL_DISPATCH(s->context, ibl_deposit_rows)(points, plane, first, end, stack->light);
 }
 
 /* Stripes are taller than a footprint's diagonal, so every second one can go at the same time. */
 static ibl_status deposit(step *s)
 {
     const ibl_light_points *points = s->plan->job->points;
-    const ibl_plane *plane = s->stack->plane;
     const float least_radians_per_t = points->source.layout == IBL_LAYOUT_PANORAMA ? 1.57f : 0.4f;
     const float *places = points->axes[1].places;
     s->stripe = 6 * s->plan->spacing / least_radians_per_t;
-    const float height = places[plane->end[1] - 1] - places[plane->first[1]];
-    const ibl_loop loop = {deposit_stripe, s, .count = (size_t)(height / s->stripe) / 2 + 2};
-    IBL_TRY(over_rows(s, 0, clear_rows));
+    size_t pairs = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const ibl_plane *plane = s->stacks[i].plane;
+        const float height = places[plane->end[1] - 1] - places[plane->first[1]];
+        pairs = IBL_MAX(pairs, (size_t)(height / s->stripe) / 2 + 2);
+    }
+    s->run = deposit_stripe;
     for (s->parity = 0; s->parity < 2; s->parity++)
-        IBL_TRY(ibl_run_loop(s->context, &loop));
+        IBL_TRY(ibl_run_loop(s->context, &(ibl_loop){run_task, s, .count = s->count * pairs}));
     return IBL_OK;
 }
 
-ibl_status ibl_fill_stack(ibl_context *context, const ibl_pyramid_plan *plan,
-                          const ibl_plane *plane, ibl_stack *stack)
+ibl_status ibl_fill_stacks(ibl_context *context, const ibl_pyramid_plan *plan,
+                           const ibl_plane *planes, ibl_stack *stacks, size_t count)
 {
-    stack->plane = plane;
-    lay_meshes(plan, stack);
-    step s = {context, plan, .stack = stack};
+    for (size_t i = 0; i < count; i++) {
+        stacks[i].plane = &planes[i];
+        lay_meshes(plan, &stacks[i]);
+    }
+    step s = {context, plan, stacks, count, .run = clear_rows};
+    IBL_TRY(over_rows(&s, 0));
     IBL_TRY(deposit(&s));
+    s.run = coarsen_rows;
     for (uint32_t tier = 1; tier <= plan->tier_count; tier++)
-        IBL_TRY(over_rows(&s, tier, coarsen_rows));
+        IBL_TRY(over_rows(&s, tier));
+    s.run = blur_rows;
     for (uint32_t tier = plan->tier_count; tier-- > 0;)
-        IBL_TRY(over_rows(&s, tier, blur_rows));
-    ibl_mesh *top = &stack->light[plan->tier_count];
-    IBL_DISPATCH(context, ibl_sharpen)(top, stack->light[0].cells, stack->scratch);
-    top->cells = stack->light[0].cells; /* which are needed no more */
+        IBL_TRY(over_rows(&s, tier));
+    for (ibl_stack *stack = stacks; stack < stacks + count; stack++) {
+        ibl_mesh *top = &stack->light[plan->tier_count];
+        IBL_DISPATCH(context, ibl_sharpen)(top, stack->light[0].cells, stack->scratch);
+        top->cells = stack->light[0].cells; /* which are needed no more */
+    }
     return IBL_OK;
 }

@@ -21,8 +21,9 @@ size_t ibl_stack_bytes(const ibl_pyramid_plan *plan);
 ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, ibl_stack *stack);
 void ibl_stack_free(ibl_context *context, ibl_stack *stack);
 
-ibl_status ibl_fill_stack(ibl_context *context, const ibl_pyramid_plan *plan,
-                          const ibl_plane *plane, ibl_stack *stack);
+/* One for each of the planes, with every step shared among the threads. */
+ibl_status ibl_fill_stacks(ibl_context *context, const ibl_pyramid_plan *plan,
+                           const ibl_plane *planes, ibl_stack *stacks, size_t count);
 
 /* Shares the light of the piece's rows from `first` to before `end` among the cells. */
 IBL_DECLARE_KERNEL(void, ibl_deposit_rows,
