@@ -63,7 +63,7 @@ static ibl_status filter_square(void *data, size_t task, uint32_t worker)
 
 static void add_filtered(batch *b, const ibl_level_request *request, ibl_lobe_plan lobe)
 {
-    const bool by_pyramid = ibl_pyramid_suits(&lobe);
+    const bool by_pyramid = ibl_pyramid_suits(&request->grid, &lobe);
     const size_t first = by_pyramid ? 0 : b->pyramid_count;
     const size_t end = by_pyramid ? b->pyramid_count++ : b->level_count;
     size_t at = b->level_count++;

@@ -8,7 +8,7 @@
 typedef struct ibl_walk {
     const ibl_light_tree *tree;
     const ibl_summary *summary;
-    const ibl_level_request *level; /* holds the unfiltered level if the lobe has a mirror part */
+    const ibl_level_request *level;
     const ibl_lobe_plan *lobe;
     double rotation;
     uint32_t face, x, y;

@@ -5,6 +5,7 @@
  * rule, with 2, 4 and then 8 points across a texel or a part of one, as far as each node needs. */
 #include "light/walk.h"
 
+#include "light/gauss.h"
 #include "light/tile_select.h"
 
 #define AVERAGED_SIDE 4           /* texels */
@@ -21,19 +22,6 @@
 
 typedef float tile_row __attribute__((vector_size(4 * TILE_SIDE), may_alias));
 
-/* Gauss-Legendre rules on [0, 1], of 2, 4 and 8 points, each repeated to fill a row. */
-static const float gauss_places[3][TILE_SIDE] = {
-    {.21132487f, .78867513f, 1.21132487f, 1.78867513f, 2.21132487f, 2.78867513f, 3.21132487f,
-     3.78867513f},
-    {.06943184f, .33000948f, .66999052f, .93056816f, 1.06943184f, 1.33000948f, 1.66999052f,
-     1.93056816f},
-    {.01985507f, .10166676f, .23723380f, .40828268f, .59171732f, .76276620f, .89833324f,
-     .98014493f}};
-static const float gauss_weights[3][TILE_SIDE] = {{.5f, .5f, .5f, .5f, .5f, .5f, .5f, .5f},
-                                                  {.17392742f, .32607258f, .32607258f, .17392742f,
-                                                   .17392742f, .32607258f, .32607258f, .17392742f},
-                                                  {.05061427f, .11119052f, .15685332f, .18134189f,
-                                                   .18134189f, .15685332f, .11119052f, .05061427f}};
 /* 1 / the product of each of the eight places' distances from the others. */
 static const float lagrange_scales[TILE_SIDE] = {-403.92051f, 1296.9423f, -2168.2503f, 2693.7993f,
                                                  -2693.7993f, 2168.2503f, -1296.9423f, 403.92051f};
@@ -53,11 +41,14 @@ typedef struct walker {
     selector selector;
 } walker;
 
-static void place_points(tile *t, const float places[TILE_SIDE], float scale_x, float scale_y)
+/* Gauss's rule of 2, 4 or 8 points, repeated to fill a row. The scales are the width of each. */
+static void place_points(tile *t, int order, float scale_x, float scale_y)
 {
     for (int i = 0; i < TILE_SIDE; i++) {
-        t->places[0][i] = t->start[0] + places[i] * scale_x;
-        t->places[1][i] = t->start[1] + places[i] * scale_y;
+        const int repeat = i >> __builtin_ctz((unsigned)order);
+        const float place = (float)repeat + ibl_gauss_places[order][i & (order - 1)];
+        t->places[0][i] = t->start[0] + place * scale_x;
+        t->places[1][i] = t->start[1] + place * scale_y;
     }
 }
 
@@ -115,11 +106,11 @@ IBL_INLINE void lagrange_weights(const tile *parent, const tile *child, int axis
     x = (x - parent->start[axis]) * (1 / parent->extent[axis]);
     for (int k = 0; k < TILE_SIDE; k++) {
         weights[k] = below * lagrange_scales[k];
-        below *= x - gauss_places[2][k];
+        below *= x - ibl_gauss_places[TILE_SIDE][k];
     }
     for (int k = TILE_SIDE - 1; k >= 0; k--) {
         weights[k] *= above;
-        above *= x - gauss_places[2][k];
+        above *= x - ibl_gauss_places[TILE_SIDE][k];
     }
 }
 
@@ -182,14 +173,10 @@ static void write_texels(const walker *w, const tile *t)
     }
     const size_t width = w->grid->width, columns = (size_t)t->extent[0];
     const size_t top = (size_t)walk->face * w->grid->height + walk->y + (size_t)t->start[1];
-    const float mirror = walk->lobe->mirror_part;
     for (size_t y = 0; y < (size_t)t->extent[1]; y++) {
         float *to = walk->level->texels + 4 * ((top + y) * width + walk->x + (size_t)t->start[0]);
         const float *from = (const float *)texels + 4 * y * TILE_SIDE;
-        if (mirror > 0)
-            for (size_t i = 0; i < 4 * columns; i++)
-                to[i] = from[i] + mirror * (to[i] - from[i]);
-        else if (columns == TILE_SIDE)
+        if (columns == TILE_SIDE)
             memcpy(to, from, sizeof texels[0] * TILE_SIDE);
         else
             memcpy(to, from, sizeof texels[0] * columns);
@@ -202,16 +189,16 @@ typedef struct texel_sums {
     float sums[4][TILE_POINTS];
 } texel_sums;
 
-static int gauss_rule_for(float side)
+static int points_per_texel(float side)
 {
-    return side > 2 ? 0 : side > 1 ? 1 : 2;
+    return side > 2 ? 2 : side > 1 ? 4 : 8;
 }
 
 /* `t` covers `side` texels, and its light holds what was interpolated into it. The first call
  * covers its texels whole, and so measures their solid angles. */
 static void integrate(walker *w, tile *t, float side, bool is_first, float least, texel_sums *into)
 {
-    const int rule_index = gauss_rule_for(side), per_texel = 2 << rule_index;
+    const int per_texel = points_per_texel(side), shift = __builtin_ctz((unsigned)per_texel);
     const float part = IBL_MIN(side, 1);
     _Alignas(IBL_ALIGNMENT) float density[TILE_POINTS];
     tile_points points;
@@ -229,15 +216,15 @@ static void integrate(walker *w, tile *t, float side, bool is_first, float least
         least += least_of(&t->light);
         t->nodes = select_nodes(&w->selector, &points, &rule, t->nodes, least, &t->light);
     }
-    const float *weights = gauss_weights[rule_index];
+    const float *weights = ibl_gauss_weights[per_texel];
     const int corner =
         (int)(t->start[1] - into->start[1]) * TILE_SIDE + (int)(t->start[0] - into->start[0]);
     for (int y = 0; y < TILE_SIDE; y++)
         for (int x = 0; x < TILE_SIDE; x++) {
             const int i = y * TILE_SIDE + x;
-            const int texel =
-                corner + (y >> (rule_index + 1)) * TILE_SIDE + (x >> (rule_index + 1));
-            const float area = density[i] * weights[x] * weights[y] * part * part;
+            const int texel = corner + (y >> shift) * TILE_SIDE + (x >> shift);
+            const float area = density[i] * weights[x & (per_texel - 1)] *
+                               weights[y & (per_texel - 1)] * part * part;
             for (int c = 0; c < 3; c++)
                 into->sums[c][texel] += area * t->light.channels[c][i];
             into->sums[3][texel] += is_first ? area : 0;
@@ -247,7 +234,7 @@ static void integrate(walker *w, tile *t, float side, bool is_first, float least
             .start = {t->start[0] + (i & 1 ? side / 2 : 0), t->start[1] + (i & 2 ? side / 2 : 0)},
             .nodes = t->nodes};
         const float scale = IBL_MIN(side / 2, 1);
-        place_points(&child, gauss_places[gauss_rule_for(side / 2)], scale, scale);
+        place_points(&child, points_per_texel(side / 2), scale, scale);
         if (child.start[0] < w->size[0] && child.start[1] < w->size[1])
             integrate(w, &child, side / 2, false, is_first ? least_of(&t->light) : least, into);
     }
@@ -266,7 +253,7 @@ static void finish_averaged(walker *w, const tile *parent, tile *t)
         for (int x = 0; x < (int)t->extent[0]; x += side) {
             tile square = {.start = {t->start[0] + (float)x, t->start[1] + (float)y},
                            .nodes = t->nodes};
-            place_points(&square, gauss_places[gauss_rule_for((float)side)], 1, 1);
+            place_points(&square, points_per_texel((float)side), 1, 1);
             interpolate(parent, &square);
             integrate(w, &square, (float)side, true, 0, &texels);
         }
@@ -371,7 +358,7 @@ static void visit(walker *w, const tile *parent, float x, float y, float side)
     } else if (!s->lobe->is_averaged && side == TILE_SIDE) {
         finish_at_centres(w, parent, &t);
     } else {
-        place_points(&t, gauss_places[2], t.extent[0], t.extent[1]);
+        place_points(&t, TILE_SIDE, t.extent[0], t.extent[1]);
         interpolate(parent, &t);
         if (t.nodes.count > 0) {
             const bool creased = is_creased(w, &t);

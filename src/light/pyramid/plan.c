@@ -4,6 +4,8 @@
 
 /* The far mesh rounds off the kink at a lobe's horizon, which shows under wider lobes. */
 #define WIDEST_LOBE 0.05f
+/* Texels times the lobe's width squared. The walk interpolates finer levels at less cost. */
+#define FINEST_LEVEL 1500.0f
 /* Cells across a lobe's width. Averaging over a texel evens out some of a mesh's ripple. */
 #define POINT_CELLS 3.3f
 #define AVERAGED_CELLS 2.6f
@@ -19,9 +21,10 @@
 #define LARGEST_MESH 64e6
 #define PAIRS_PER_CELL 30.0f /* that the far sum does in the time that a finest cell takes */
 
-bool ibl_pyramid_suits(const ibl_lobe_plan *lobe)
+bool ibl_pyramid_suits(const ibl_grid *grid, const ibl_lobe_plan *lobe)
 {
-    return !lobe->is_charlie && lobe->width < WIDEST_LOBE;
+    const float fineness = (float)ibl_grid_texels(grid) * lobe->width * lobe->width;
+    return !lobe->is_charlie && lobe->width < WIDEST_LOBE && fineness < FINEST_LEVEL;
 }
 
 static float widest_spacing(const ibl_lobe_plan *lobe)

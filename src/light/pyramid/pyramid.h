@@ -5,8 +5,8 @@
 #include "light/lobe.h"
 #include "light/pyramid/points.h"
 
-/* Whether it is accurate for this lobe, and faster than the walk. */
-bool ibl_pyramid_suits(const ibl_lobe_plan *lobe);
+/* Whether it is accurate for a level of this grid and lobe, and faster than the walk. */
+bool ibl_pyramid_suits(const ibl_grid *grid, const ibl_lobe_plan *lobe);
 
 typedef struct ibl_pyramid_job {
     const ibl_light_points *points;
