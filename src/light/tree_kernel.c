@@ -191,49 +191,43 @@ IBL_INLINE void load_radiance(const builder *b, uint32_t x, uint32_t y, vfloat r
     }
 }
 
-IBL_INLINE void load_cells(const builder *b, ibl_layout layout, uint32_t x, uint32_t y,
-                           cell_shape shapes[4], vfloat radiance[4][3])
+/* Cell i of the quad that starts at (x, y). */
+IBL_INLINE node_vector cell_as_node(const builder *b, ibl_layout layout, uint32_t x, uint32_t y,
+                                    uint32_t i, const vfloat radiance[3])
 {
-    const ibl_light_tree *tree = b->tree;
-    const ibl_grid *grid = &tree->cells;
-    const uint32_t band_mask = (1U << tree->band_level) - 1;
-    const vfloat ds = vsplat(2.0f / (float)grid->width), dt = vsplat(2.0f / (float)grid->height);
-    load_radiance(b, x, y, radiance);
-    load_radiance(b, x, y + 1, radiance + 2);
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < 4; i++) {
-        const vfloat column = 2 * vlane_indices() + ((float)(x + i % 2) + 0.5f);
-        const uint32_t row = y + i / 2;
-        grid_point centre;
-        if (layout == IBL_LAYOUT_PANORAMA) {
-            const vfloat *longitude = b->longitudes[x / (2 * IBL_LANES) & band_mask / 2][i % 2];
-            centre =
-                panorama_point(longitude[0], longitude[1], vsplat(b->sin_polar[row & band_mask]),
-                               vsplat(b->cos_polar[row & band_mask]));
-        } else {
-            centre = vgrid_point(layout, b->face, vface_coordinate(column, grid->width, 0),
-                                 vface_coordinate(vsplat((float)row + 0.5f), grid->height, 0));
-        }
-        shapes[i] = shape_of_cell(layout, centre, ds, dt);
-        const float width = row < grid->height ? (float)grid->width : 0;
-        shapes[i].area = vselect(column < width, shapes[i].area, vsplat(0));
+    const ibl_grid *grid = &b->tree->cells;
+    const uint32_t band_mask = (1U << b->tree->band_level) - 1, row = y + i / 2;
+    const vfloat column = 2 * vlane_indices() + ((float)(x + i % 2) + 0.5f);
+    grid_point centre;
+    if (layout == IBL_LAYOUT_PANORAMA) {
+        const vfloat *longitude = b->longitudes[x / (2 * IBL_LANES) & band_mask / 2][i % 2];
+        centre = panorama_point(longitude[0], longitude[1], vsplat(b->sin_polar[row & band_mask]),
+                                vsplat(b->cos_polar[row & band_mask]));
+    } else {
+        centre = vgrid_point(layout, b->face, vface_coordinate(column, grid->width, 0),
+                             vface_coordinate(vsplat((float)row + 0.5f), grid->height, 0));
     }
+    cell_shape shape = shape_of_cell(layout, centre, vsplat(2.0f / (float)grid->width),
+                                     vsplat(2.0f / (float)grid->height));
+    const float width = row < grid->height ? (float)grid->width : 0;
+    shape.area = vselect(column < width, shape.area, vsplat(0));
+    node_vector node = node_of_cell(&shape, radiance);
+    vfloat *fields = node.fields;
+    fields[NODE_AREA] = shape.area;
+    fields[NODE_PEAK] = fields[IBL_NODE_DIMMEST];
+    fields[IBL_NODE_DIMMEST] = vselect(shape.area > 0, fields[IBL_NODE_DIMMEST], vsplat(INFINITY));
+    return node;
 }
 
-IBL_INLINE void cells_as_nodes(const builder *b, ibl_layout layout, uint32_t x, uint32_t y,
-                               node_vector nodes[4])
+static __attribute__((noinline)) void cells_of_any_layout(const builder *b, uint32_t x, uint32_t y,
+                                                          node_vector nodes[4])
 {
-    cell_shape shapes[4];
-    vfloat radiance[4][3];
-    load_cells(b, layout, x, y, shapes, radiance);
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        nodes[i] = node_of_cell(&shapes[i], radiance[i]);
-        vfloat *fields = nodes[i].fields;
-        fields[NODE_AREA] = shapes[i].area;
-        fields[NODE_PEAK] = fields[IBL_NODE_DIMMEST];
-        fields[IBL_NODE_DIMMEST] =
-            vselect(shapes[i].area > 0, fields[IBL_NODE_DIMMEST], vsplat(INFINITY));
+    vfloat radiance[2][3];
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < 4; i++) {
+        if (i % 2 == 0)
+            load_radiance(b, x, y + i / 2, radiance);
+        nodes[i] = cell_as_node(b, b->tree->cells.layout, x, y, i, radiance[i % 2]);
     }
 }
 
@@ -242,7 +236,7 @@ static void store_cells(builder *b, uint32_t x, uint32_t y, unsigned kept, linke
 {
     node_vector cells[4];
     ibl_quad *quads[IBL_LANES];
-    cells_as_nodes(b, b->tree->cells.layout, x, y, cells);
+    cells_of_any_layout(b, x, y, cells);
     store_quads(b, cells, kept, parent, quads);
     for (unsigned left = parent->linked; left; left &= left - 1) {
         const uint32_t lane = (uint32_t)__builtin_ctz(left);
@@ -252,26 +246,26 @@ static void store_cells(builder *b, uint32_t x, uint32_t y, unsigned kept, linke
     }
 }
 
-IBL_INLINE void merge_cells(builder *b, ibl_layout layout, uint32_t x, uint32_t y,
-                            linked_nodes *out)
-{
-    node_vector cells[4];
-    cells_as_nodes(b, layout, x, y, cells);
-    merge(cells, true, b->tree->narrowest, &out->nodes);
-    const unsigned kept = unsealable_lanes(b, &out->nodes);
-    if (kept)
-        store_cells(b, x, y, kept, out);
-}
-
 static __attribute__((noinline)) void build_from_cells(builder *b, uint32_t x, uint32_t y,
                                                        linked_nodes *out)
 {
-    if (b->tree->cells.layout == IBL_LAYOUT_PANORAMA)
-        merge_cells(b, IBL_LAYOUT_PANORAMA, x, y, out);
-    else if (b->tree->cells.layout == IBL_LAYOUT_CUBE)
-        merge_cells(b, IBL_LAYOUT_CUBE, x, y, out);
-    else
-        merge_cells(b, IBL_LAYOUT_OCTAHEDRAL, x, y, out);
+    node_vector cells[4];
+    if (b->tree->cells.layout == IBL_LAYOUT_PANORAMA) {
+        /* The usual source has code of its own, which keeps its cells in registers. */
+        vfloat radiance[4][3];
+        load_radiance(b, x, y, radiance);
+        load_radiance(b, x, y + 1, radiance + 2);
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < 4; i++)
+            cells[i] = cell_as_node(b, IBL_LAYOUT_PANORAMA, x, y, i, radiance[i]);
+        merge(cells, true, b->tree->narrowest, &out->nodes);
+    } else {
+        cells_of_any_layout(b, x, y, cells);
+        merge(cells, true, b->tree->narrowest, &out->nodes);
+    }
+    const unsigned kept = unsealable_lanes(b, &out->nodes);
+    if (kept)
+        store_cells(b, x, y, kept, out);
 }
 
 /* `parts` are the top left, top right, bottom left and bottom right vectors of the level below. */

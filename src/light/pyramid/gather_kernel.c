@@ -180,15 +180,15 @@ IBL_INLINE void read_patch(const reader *r, bool is_far, const patch *p, int ord
 
 typedef float4 square_sums[IBL_WIDEST_TASK][IBL_WIDEST_TASK];
 
-IBL_INLINE void add_square(const ibl_gather *g, ibl_layout layout, bool is_far, uint32_t parts,
-                           const uint32_t end[2], square_sums sums)
+static void add_square(const ibl_gather *g, uint32_t parts, const uint32_t end[2], square_sums sums)
 {
+    const bool is_far = !g->plane;
     const ibl_pyramid_level *level = g->level;
     const ibl_grid *grid = &level->request->grid;
     const ibl_lobe_plan lobe = *level->lobe;
     const uint32_t right = end[0] * parts, bottom = end[1] * parts;
     const reader r = {
-        .layout = layout,
+        .layout = grid->layout,
         .face = g->square.face,
         .middle = {(float)(grid->width * parts) / 2, (float)(grid->height * parts) / 2},
         .step = {2 / (float)((grid->width - 2 * grid->border) * parts),
@@ -302,9 +302,6 @@ void IBL_KERNEL(ibl_gather_square)(const ibl_gather *g)
         g->level->lobe->is_averaged ? (uint32_t)ceil(ibl_grid_pitch(grid) / widest) : 1;
     square_sums sums;
     memset(sums, 0, size[1] * sizeof *sums);
-    if (g->plane && grid->layout == IBL_LAYOUT_CUBE)
-        add_square(g, IBL_LAYOUT_CUBE, false, parts, end, sums);
-    else
-        add_square(g, grid->layout, !g->plane, parts, end, sums);
+    add_square(g, parts, end, sums);
     add_means(g, size, sums);
 }
