@@ -8,7 +8,10 @@ set(module ${package}/dist/iblkit.wasm)
 
 # Time is spent in the kernels, so the rest is built to be small.
 get_target_property(sources iblkit_objects SOURCES)
-list(FILTER sources EXCLUDE REGEX "(_kernel|enlarge|deflate|png_writer)\\.c$")
+list(FILTER sources EXCLUDE REGEX "(_kernel|deflate|png_writer)\\.c$")
+foreach(kernel pixel/decode pixel/encode sphere/overlap)
+  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/${kernel}_kernel.c) # large, and little slower for it
+endforeach()
 set_source_files_properties(${sources} TARGET_DIRECTORY iblkit_objects PROPERTIES COMPILE_OPTIONS -Os)
 
 add_executable(iblkit_wasm package/bridge.c package/left_out.c)

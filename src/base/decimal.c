@@ -27,13 +27,13 @@ bool ibl_parse_decimal(const char **text, const char *end, double *value)
         next++;
     char digits[64]; /* without the point, which is all that a locale changes */
     size_t length = 0;
-    int decimals = 0;
+    double scale = 1;
     bool in_fraction = false, in_exponent = false;
     for (; next < end && *next && strchr("." NUMBER_CHARACTERS, *next); next++) {
         if (length == sizeof digits - 1 || (*next == '.' && (in_fraction || in_exponent)))
             return false;
         in_exponent |= *next == 'e' || *next == 'E';
-        decimals += in_fraction && !in_exponent;
+        scale *= in_fraction && !in_exponent ? 10 : 1;
         if (*next == '.')
             in_fraction = true;
         else
@@ -41,7 +41,7 @@ bool ibl_parse_decimal(const char **text, const char *end, double *value)
     }
     digits[length] = 0;
     char *stop;
-    *value = strtod(digits, &stop) / pow(10, decimals);
+    *value = strtod(digits, &stop) / scale;
     *text = next;
     return length > 0 && !*stop && isfinite(*value);
 }

@@ -42,7 +42,10 @@ static void destroy(ibl_context *context, ibl_sink *sink)
 
 static uint32_t zoom_for(double pitch)
 {
-    return (uint32_t)fmax(ceil(log2(pitch / LARGEST_FLAT_CELL)), 0);
+    uint32_t zoom = 0;
+    while (pitch > LARGEST_FLAT_CELL * (1U << zoom))
+        zoom++;
+    return zoom;
 }
 
 ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
