@@ -1,6 +1,6 @@
 #include "batch.h"
 
-#include "input_list.h"
+#include "input_guard.h"
 #include "progress.h"
 
 #include <ctype.h>
@@ -20,6 +20,7 @@ typedef struct batch {
     baker *bake;
     const void *settings;
     input_list inputs;
+    input_guard guard;
     char **folders;
     ibl_context_options lane_options;
     atomic_size_t next, finished, baked;
@@ -121,8 +122,8 @@ static void *run_lane(void *argument)
         cli_out_of_memory();
         return NULL;
     }
-    const ibl_inputs inputs = {(const char *const *)b->inputs.paths, b->inputs.count};
     for (size_t i; !cli_interrupted() && (i = atomic_fetch_add(&b->next, 1)) < b->inputs.count;) {
+        const ibl_inputs inputs = inputs_at_risk(&b->guard, b->folders[i]);
         const ibl_status status =
             b->bake(&call, &(bake_job){b->inputs.paths[i], b->folders[i], inputs, b->settings});
         if (status == IBL_ERROR_DEVICE) /* the rest would fail in the same words */
@@ -165,8 +166,11 @@ cli_exit bake_batch(const cli_call *call, const char *output, baker *bake, const
     bool failed = false;
     for (size_t i = 0; i < call->operand_count; i++)
         failed |= add_operand(call, &b.inputs, call->operands[i]) != CLI_OK;
-    if (b.inputs.count > 0)
-        failed |= (name_folders(&b, output) ? run_lanes(&b) : cli_out_of_memory()) != CLI_OK;
+    if (b.inputs.count > 0) {
+        const bool has_memory = name_folders(&b, output) && open_input_guard(&b.inputs, &b.guard);
+        failed |= (has_memory ? run_lanes(&b) : cli_out_of_memory()) != CLI_OK;
+    }
+    close_input_guard(&b.guard);
     for (size_t i = 0; i < b.inputs.count; i++)
         free(b.folders ? b.folders[i] : NULL);
     free_inputs(&b.inputs);

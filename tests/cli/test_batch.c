@@ -54,6 +54,29 @@ static void six_faces_are_one_input_among_others(void **state)
     assert_string_equal(run_shell(f, "ls out").out, "day\nroom_px\n");
 }
 
+static void no_bake_overwrites_another_input(void **state)
+{
+    const fixture *f = *state;
+    write_sample(f, "day.hdr", 16, 1);
+    write_sample(f, "night.hdr", 16, 2);
+    assert_succeeds(run_iblkit(f, "convert night.hdr -o room.hdr --to six-files"));
+    /* How the other input comes to lie where day.hdr's atlas would go, and its operand. */
+    static const char *const cases[][2] = {{"cp night.hdr", "out/day/three_atlas.hdr"},
+                                           {"ln night.hdr", "night.hdr"},
+                                           {"ln -s ../../night.hdr", "night.hdr"},
+                                           {"ln -s ../../room_nz.hdr", "room_px.hdr"}};
+    for (size_t i = 0; i < 2 * IBL_COUNT(cases); i++) {
+        assert_succeeds(run_shell(f,
+                                  "rm -rf out new && mkdir -p out/day && %s out/day/three_atlas.hdr"
+                                  " && cp out/day/three_atlas.hdr before",
+                                  cases[i / 2][0]));
+        assert_exits(run_iblkit(f, "bake day.hdr %s -o %s --for three-atlas --size 16",
+                                cases[i / 2][1], i % 2 ? "new/../out" : "out"),
+                     1, "it is an input");
+        assert_succeeds(run_shell(f, "cmp before out/day/three_atlas.hdr"));
+    }
+}
+
 static void a_missing_gpu_is_reported_once(void **state)
 {
     const fixture *f = *state;
@@ -78,6 +101,7 @@ int main(void)
         FIXTURE_TEST(a_bad_file_is_reported_and_the_rest_are_baked),
         FIXTURE_TEST(inputs_with_one_stem_get_separate_folders),
         FIXTURE_TEST(six_faces_are_one_input_among_others),
+        FIXTURE_TEST(no_bake_overwrites_another_input),
         FIXTURE_TEST(a_missing_gpu_is_reported_once),
         FIXTURE_TEST(a_folder_without_images_is_refused),
     };
