@@ -1,6 +1,7 @@
 #include "target/gltf_light.h"
 
 #include "base/bytes.h"
+#include "format/encode.h"
 #include "format/env.h"
 #include "format/gltf_harmonics.h"
 #include "format/image.h"
@@ -20,7 +21,8 @@ static void put_light(ibl_json_writer *json, const ibl_planned_file *file, const
 {
     ibl_json_open(json, NULL, '{');
     ibl_json_put(json, "intensity", "1"); /* Babylon.js renders black without it */
-    ibl_sh coefficients = ibl_sh_in_frame(sh, file->frame);
+    ibl_sh coefficients = *sh;
+    ibl_sh_into_frame(&coefficients, file->frame);
     for (size_t i = 0; i < 27; i++)
         coefficients.irradiance[i / 3][i % 3] *= ibl_gltf_sh_factor(i / 3);
     ibl_json_put_sh(json, "irradianceCoefficients", &coefficients);

@@ -1,5 +1,6 @@
 #include "target/manifest.h"
 
+#include "format/encode.h"
 #include "target/json_writer.h"
 
 #include <stdlib.h>
@@ -81,7 +82,8 @@ static void put_target(ibl_json_writer *json, const ibl_plan *plan, const ibl_ta
     put_frame(json, "frame", ibl_planned_frame(plan, target));
     put_frame(json, "world", ibl_planned_world(plan, target));
     put_sun(json, plan, target);
-    const ibl_sh sh = ibl_sh_in_frame(&plan->sh, ibl_planned_frame(plan, target));
+    ibl_sh sh = plan->sh;
+    ibl_sh_into_frame(&sh, ibl_planned_frame(plan, target));
     ibl_json_put_sh(json, "sh", &sh);
     ibl_json_open(json, "files", '[');
     for (size_t i = 0; i < plan->file_count; i++)

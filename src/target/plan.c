@@ -237,12 +237,3 @@ ibl_texture ibl_planned_cube(const ibl_planned_file *file)
     }
     return cube;
 }
-
-ibl_sh ibl_sh_in_frame(const ibl_sh *sh, ibl_frame frame)
-{
-    ibl_sh turned = *sh;
-    float matrix[3][3];
-    ibl_frame_matrix(frame, matrix);
-    ibl_sh_transform(&turned, (const float(*)[3])matrix);
-    return turned;
-}

@@ -42,6 +42,4 @@ float ibl_level_roughness(ibl_level_rule rule, uint32_t size, uint32_t level, ui
 ibl_frame ibl_planned_frame(const ibl_plan *plan, const ibl_target_row *target);
 ibl_frame ibl_planned_world(const ibl_plan *plan, const ibl_target_row *target);
 
-ibl_sh ibl_sh_in_frame(const ibl_sh *sh, ibl_frame frame);
-
 #endif
