@@ -1,9 +1,9 @@
 /* Lighting inside a Vulkan engine: uploads, and refilters recorded into your own command buffers.
  *
- * You bring a Vulkan 1.1 device with subgroup arithmetic. Nothing has to be enabled on it, except
- * `events` for an ibl_vulkan_live on a portability-subset device. The library links no Vulkan
- * loader. If you use volk, include volk.h first. Destroy each object only when the GPU has finished
- * with it, and before the ibl_vulkan that made it. */
+ * You bring a Vulkan 1.1 device with arithmetic in subgroups of four or more. Nothing has to be
+ * enabled on it, except `events` for an ibl_vulkan_live on a portability-subset device. The library
+ * links no Vulkan loader. If you use volk, include volk.h first. Destroy each object only when the
+ * GPU has finished with it, and before the ibl_vulkan that made it. */
 #ifndef IBLKIT_VULKAN_H
 #define IBLKIT_VULKAN_H
 

@@ -107,12 +107,17 @@ VkDescriptorType ibl_gpu_descriptor_type(uint32_t binding)
                                               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-static VkDeviceSize largest_allocation(const ibl_vulkan_options *options)
+/* Before Vulkan 1.3, a device states no limit on buffers but that on allocations. */
+static VkDeviceSize largest_buffer(const ibl_vulkan_options *options, uint32_t api_version)
 {
-    VkPhysicalDeviceMaintenance3Properties more = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
-    get_more_properties(options, &more);
-    return more.maxMemoryAllocationSize;
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+        .maxBufferSize = UINT64_MAX};
+    VkPhysicalDeviceMaintenance3Properties allocations = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+        .pNext = api_version >= VK_API_VERSION_1_3 ? &buffers : NULL};
+    get_more_properties(options, &allocations);
+    return IBL_MIN(allocations.maxMemoryAllocationSize, buffers.maxBufferSize);
 }
 
 static VkResult create_layouts(ibl_vulkan *vulkan)
@@ -151,7 +156,7 @@ ibl_status ibl_vulkan_create(ibl_context *context, const ibl_vulkan_options *opt
                         "a device");
     VkPhysicalDeviceProperties properties;
     if (!ibl_gpu_is_capable(options, &properties))
-        return ibl_fail(context, IBL_ERROR_DEVICE, "%s lacks Vulkan 1.1 with subgroup arithmetic",
+        return ibl_fail(context, IBL_ERROR_DEVICE, "%s lacks " IBL_GPU_NEEDS,
                         properties.deviceName);
     ibl_vulkan *created = ibl_alloc_zeroed(context, 1, sizeof *created);
     if (!created)
@@ -159,7 +164,7 @@ ibl_status ibl_vulkan_create(ibl_context *context, const ibl_vulkan_options *opt
     created->device = options->device;
     created->pipeline_cache = options->pipeline_cache;
     created->limits = properties.limits;
-    created->largest_allocation = largest_allocation(options);
+    created->largest_buffer = largest_buffer(options, properties.apiVersion);
     IBL_INSTANCE_FUNCTION(options, vkGetPhysicalDeviceMemoryProperties)
     (options->physical_device, &created->memory);
     load_functions(options, &created->vk);

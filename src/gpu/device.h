@@ -31,7 +31,7 @@ struct ibl_vulkan {
     struct VolkDeviceTable vk;
     VkPhysicalDeviceLimits limits;
     VkPhysicalDeviceMemoryProperties memory;
-    VkDeviceSize largest_allocation;
+    VkDeviceSize largest_buffer;
     VkPipelineCache pipeline_cache;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
@@ -51,7 +51,9 @@ ibl_status ibl_gpu_check(ibl_context *context, VkResult result, const char *acti
     ibl_gpu_null_on_failure((vulkan)->vk.function((vulkan)->device, info, NULL, handle), handle)
 VkResult ibl_gpu_null_on_failure(VkResult result, void *handle);
 
-/* Whether options->physical_device can run our kernels. */
+#define IBL_GPU_NEEDS "Vulkan 1.1 and arithmetic in subgroups of four or more"
+
+/* Whether options->physical_device has all that. */
 bool ibl_gpu_is_capable(const ibl_vulkan_options *options, VkPhysicalDeviceProperties *properties);
 
 VkDescriptorType ibl_gpu_descriptor_type(uint32_t binding);

@@ -47,10 +47,10 @@ ibl_status ibl_gpu_buffer_create(ibl_context *context, const ibl_vulkan *vulkan,
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     *buffer = (ibl_gpu_buffer){.size = size};
-    if (size > vulkan->largest_allocation) /* even asking for too large a buffer is invalid */
+    if (size > vulkan->largest_buffer) /* even asking for too large a buffer is invalid */
         return ibl_fail(context, IBL_ERROR_LIMIT,
                         "a buffer of %.0f MiB is over the GPU's limit of %.0f MiB",
-                        (double)size / (1 << 20), (double)vulkan->largest_allocation / (1 << 20));
+                        (double)size / (1 << 20), (double)vulkan->largest_buffer / (1 << 20));
     IBL_TRY(ibl_gpu_check(context, IBL_GPU_CREATE(vulkan, vkCreateBuffer, &info, &buffer->handle),
                           action));
     VkMemoryRequirements needs;

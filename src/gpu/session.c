@@ -83,7 +83,7 @@ static ibl_status choose_device(ibl_context *context, ibl_gpu_session *session)
     }
     if (best == 0)
         return ibl_fail(context, IBL_ERROR_DEVICE,
-                        "no usable GPU: found no device with Vulkan 1.1 and subgroup arithmetic");
+                        "no usable GPU: found no device with " IBL_GPU_NEEDS);
     return IBL_OK;
 }
 

@@ -58,8 +58,32 @@ static void a_job_can_be_cancelled_or_too_large(void **state)
     assert_int_equal(copy_cube(context, 4), IBL_CANCELLED);
     context->gpu->vulkan->limits.maxImageDimensionCube = 8;
     assert_refused(context, copy_cube(context, 9), IBL_ERROR_LIMIT, "limit of 8 on a side");
-    context->gpu->vulkan->largest_allocation = 64;
+    context->gpu->vulkan->largest_buffer = 64;
     assert_refused(context, copy_cube(context, 4), IBL_ERROR_LIMIT, "over the GPU's limit");
+    ibl_context_destroy(context);
+}
+
+static void VKAPI_CALL report_pairs(VkPhysicalDevice device,
+                                    VkPhysicalDeviceProperties2 *properties)
+{
+    vkGetPhysicalDeviceProperties2(device, properties);
+    VkPhysicalDeviceSubgroupProperties *more = properties->pNext;
+    if (more && more->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES)
+        more->subgroupSize = 2;
+}
+
+static PFN_vkVoidFunction VKAPI_CALL proc_addr_of_pairs(VkInstance instance, const char *name)
+{
+    return strcmp(name, "vkGetPhysicalDeviceProperties2") == 0 ? (PFN_vkVoidFunction)report_pairs
+                                                               : watched_proc_addr(instance, name);
+}
+
+static void small_subgroups_are_refused(void **state)
+{
+    ibl_context *context = gpu_context(*state, (ibl_progress){0});
+    assert_vk(volkInitialize());
+    assert_refused(context, ibl_gpu_session_open(context, proc_addr_of_pairs), IBL_ERROR_DEVICE,
+                   "subgroups of four or more");
     ibl_context_destroy(context);
 }
 
@@ -142,6 +166,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GPU_TEST(a_lost_device_is_reported_and_opened_again),
         GPU_TEST(a_job_can_be_cancelled_or_too_large),
+        GPU_TEST(small_subgroups_are_refused),
         GPU_TEST(no_submission_is_long),
         GPU_TEST(a_live_environment_can_use_the_gpu),
         GPU_TEST(the_command_filters_on_the_gpu),
