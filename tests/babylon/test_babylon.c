@@ -329,6 +329,27 @@ static void a_small_file_may_not_copy_without_end(void **state)
                    "too many numbers for a file of this size");
 }
 
+static void too_many_sub_meshes_are_refused_before_they_are_copied(void **state)
+{
+    fixture *f = *state;
+    enum { INDICES = 30000, SUB_MESHES = 12000 };
+    const test_path path = scratch_path(f, "copies.babylon");
+    FILE *file = fopen(path.text, "w");
+    require(file, "cannot write");
+    (void)fputs("{\"meshes\":[{\"positions\":[0,0,0,0,0,0,1,0,0,0,1,0],\"indices\":", file);
+    /* Indices that do not start at 0 are copied, to count from their lowest. */
+    for (int i = 0; i < INDICES; i++)
+        (void)fprintf(file, "%c%d", i ? ',' : '[', 1 + i % 3);
+    for (int i = 0; i < SUB_MESHES; i++)
+        (void)fprintf(file, "%s{\"indexStart\":0,\"indexCount\":%d}", i ? "," : "],\"subMeshes\":[",
+                      INDICES);
+    assert_true(fputs("]}]}", file) >= 0 && fclose(file) == 0);
+    f->allocations_left = 100;
+    ibl_scene *scene;
+    assert_refused(f->context, ibl_scene_open(f->context, path.text, NULL, &scene), IBL_ERROR_LIMIT,
+                   "too many numbers for a file of this size");
+}
+
 static void a_long_chain_of_parents_loads(void **state)
 {
     const fixture *f = *state;
@@ -417,6 +438,7 @@ int main(void)
         FIXTURE_TEST(an_embedded_texture_is_stored_once),
         FIXTURE_TEST(textures_that_cannot_be_used_are_named),
         FIXTURE_TEST(a_small_file_may_not_copy_without_end),
+        FIXTURE_TEST(too_many_sub_meshes_are_refused_before_they_are_copied),
         FIXTURE_TEST(a_long_chain_of_parents_loads),
         FIXTURE_TEST(every_truncation_is_refused),
         FIXTURE_TEST(any_allocation_may_fail),

@@ -125,7 +125,6 @@ static ibl_status narrow_deformers(ibl_babylon *loader, const ibl_json *json,
 static ibl_status cut_primitive(ibl_babylon *loader, const ibl_json *json, geometry *shared,
                                 cut part, ibl_primitive *primitive)
 {
-    IBL_TRY(ibl_babylon_spend(loader, json, part.count));
     *primitive = shared->vertices.whole;
     primitive->topology = part.topology;
     if (part.is_flat)
@@ -220,8 +219,10 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
         cuts[count].is_reversed ^= is_mirrored && cuts[count].topology == IBL_TOPOLOGY_TRIANGLES &&
                                    shared->vertices.whole.joints[0] &&
                                    ibl_babylon_has_skeleton(loader, json);
-        unchanged += has_same_cut(shared, count, &cuts[count]) &&
-                     shared->mesh->primitives[count].material == materials[count];
+        if (has_same_cut(shared, count, &cuts[count]))
+            unchanged += shared->mesh->primitives[count].material == materials[count];
+        else /* before any is copied, so that the limit is met before memory runs out */
+            IBL_TRY(ibl_babylon_spend(loader, json, cuts[count].count));
         count += cuts[count].count > 0;
     }
     if (shared->mesh && unchanged == count && count == shared->mesh->primitive_count)
