@@ -39,15 +39,20 @@ static zip_t *open_file(const ibl_input *input, zip_error_t *error)
     return archive;
 }
 
+static ibl_status open_failure(ibl_context *context, zip_error_t *error)
+{
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY)
+        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory in libzip");
+    return ibl_fail(context, IBL_ERROR_MALFORMED, "the zip archive is truncated or damaged (%s)",
+                    zip_error_strerror(error));
+}
+
 ibl_status ibl_archive_open(ibl_context *context, const ibl_input *input, zip_t **archive)
 {
     zip_error_t error;
     zip_error_init(&error);
     *archive = (input->bytes ? open_bytes : open_file)(input, &error);
-    const ibl_status status = *archive ? IBL_OK
-                                       : ibl_fail(context, IBL_ERROR_MALFORMED,
-                                                  "the zip archive is truncated or damaged (%s)",
-                                                  zip_error_strerror(&error));
+    const ibl_status status = *archive ? IBL_OK : open_failure(context, &error);
     zip_error_fini(&error);
     IBL_TRY(status);
     for (zip_int64_t i = 0; i < zip_get_num_entries(*archive, 0); i++) {

@@ -10,8 +10,8 @@
 
 bool ibl_leaves_archive(const char *name);
 
-/* Refuses an archive that is cut short, or that has an entry whose name leaves it. Pass `*archive`
- * to zip_discard even on failure, and before the input is closed. */
+/* Refuses an archive that is cut short, or that has an entry whose name leaves it. Unless
+ * `*archive` is NULL, pass it to zip_discard even on failure, and before the input is closed. */
 ibl_status ibl_archive_open(ibl_context *context, const ibl_input *input, zip_t **archive);
 
 #endif

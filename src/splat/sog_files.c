@@ -35,7 +35,8 @@ ibl_status ibl_sog_files_open(ibl_scene_builder *builder, ibl_sog_files *files)
 
 void ibl_sog_files_close(ibl_sog_files *files)
 {
-    zip_discard(files->archive);
+    if (files->archive)
+        zip_discard(files->archive);
 }
 
 static ibl_status inflate_entry(const ibl_sog_files *files, const zip_stat_t *facts, void *bytes)

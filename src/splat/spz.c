@@ -9,6 +9,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define MAGIC "NGSP"
 #define GZIP_MAGIC "\x1f\x8b\x08"
@@ -213,7 +214,10 @@ static ibl_status inflate_stream(void *data, size_t index, uint32_t worker)
     const ibl_span stream = file->streams[column];
     const size_t size = column_size(file, column);
     uint8_t *bytes = file->source.columns[column].bytes;
-    if (size && ZSTD_decompress(bytes, size, stream.data, stream.size) != size)
+    const size_t got = size ? ZSTD_decompress(bytes, size, stream.data, stream.size) : 0;
+    if (ZSTD_getErrorCode(got) == ZSTD_error_memory_allocation)
+        return ibl_fail(file->context, IBL_ERROR_MEMORY, "out of memory in zstd");
+    if (got != size)
         return ibl_fail(file->context, IBL_ERROR_MALFORMED,
                         "SPZ stream %zu is damaged, or does not hold %u splats", column,
                         (unsigned)file->source.count);

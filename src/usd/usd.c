@@ -31,7 +31,8 @@ static ibl_status check_package(const ibl_scene_builder *builder)
                               "the entry %s is compressed, which a usdz may not be; unzip it, and "
                               "open its first layer",
                               entry.name);
-    zip_discard(archive);
+    if (archive)
+        zip_discard(archive);
     return status;
 }
 
