@@ -15,7 +15,7 @@ static void bad_input_is_refused_by_name_and_cause(void **state)
         {"rm -f bad", "No such file"},
         {": >bad", "empty"},
         {"head -c 3000 good.hdr >bad", "truncated"},
-        {"head -c 3000 good.exr >bad", ""},
+        {"head -c 3000 good.exr >bad", "truncated"},
         {"echo 'Dear reader' >bad", "not a"},
         {"printf '#?RADIANCE\\n\\n-Y 1000000 +X 2000000\\n' >bad", "32768"},
         {"printf '#?RADIANCE\\n\\n-Y 16384 +X 32768\\n' >bad", "truncated"},
@@ -75,8 +75,8 @@ static void an_output_never_replaces_its_input(void **state)
     const fixture *f = *state;
     write_sample(f, "three_atlas.hdr", 16, 1);
     assert_succeeds(run_shell(f, "cp three_atlas.hdr copy"));
-    assert_int_not_equal(run_iblkit(f, "convert three_atlas.hdr -o ./three_atlas.hdr").exit_code,
-                         0);
+    assert_exits(run_iblkit(f, "convert three_atlas.hdr -o ./three_atlas.hdr"), 1,
+                 "it is an input");
     assert_exits(run_iblkit(f, "bake three_atlas.hdr -o . --for three-atlas --size 16"), 1,
                  "input");
     assert_succeeds(run_shell(f, "cmp three_atlas.hdr copy"));

@@ -2,22 +2,15 @@
 
 enum { CONSTANT, Y, Z, X };
 
-static void assert_same_light(const ibl_sh a, const ibl_sh b, double tolerance)
-{
-    for (int k = 0; k < 9; k++)
-        for (int c = 0; c < 3; c++)
-            assert_near(a.irradiance[k][c], b.irradiance[k][c],
-                        tolerance * b.irradiance[CONSTANT][c]);
-}
-
 static void any_size_and_layout_holds_the_same_light(void **state)
 {
     const fixture *f = *state;
     assert_succeeds(run_iblkit(f, "sky -o panorama.exr --size 128"));
     assert_succeeds(run_iblkit(f, "sky -o cube.ktx2 --size 100 --format rgba32f"));
-    const ibl_sh direct = sh_from(f, "sky");
-    assert_same_light(sh_from(f, "panorama.exr"), direct, 0.02);
-    assert_same_light(sh_from(f, "cube.ktx2"), direct, 0.02);
+    const ibl_sh direct = sh_from(f, "sky"), panorama = sh_from(f, "panorama.exr"),
+                 cube = sh_from(f, "cube.ktx2");
+    assert_sh_near(&panorama, &direct, 0.02);
+    assert_sh_near(&cube, &direct, 0.02);
 }
 
 static void angles_and_vectors_place_the_same_sun(void **state)
@@ -26,7 +19,8 @@ static void angles_and_vectors_place_the_same_sun(void **state)
     assert_succeeds(run_iblkit(f, "sky -o vector.exr --size 32 --sun 0,1,1"));
     assert_succeeds(run_iblkit(f, "sky -o angles.exr --size 32 --elevation 45 --azimuth 90"));
     const ibl_sh sh = sh_from(f, "vector.exr");
-    assert_same_light(sh_from(f, "angles.exr"), sh, 1e-3);
+    const ibl_sh by_angles = sh_from(f, "angles.exr");
+    assert_sh_near(&by_angles, &sh, 1e-3);
     assert_true(sh.irradiance[Z][0] > 0.5 * sh.irradiance[CONSTANT][0]);
 }
 

@@ -37,13 +37,6 @@ static void every_file_opens_and_holds_light(void **state)
     globfree(&found);
 }
 
-static void assert_same_light(const ibl_sh *got, const ibl_sh *expected, int terms, double share)
-{
-    for (int i = 0; i < 3 * terms; i++)
-        assert_near(got->irradiance[i / 3][i % 3], expected->irradiance[i / 3][i % 3],
-                    share * expected->irradiance[0][i % 3]);
-}
-
 static void two_files_of_one_environment_agree(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -52,7 +45,7 @@ static void two_files_of_one_environment_agree(void **state)
     for (size_t i = 0; i < IBL_COUNT(pairs); i++) {
         const ibl_summary a = summary_of(context, pairs[i][0]),
                           b = summary_of(context, pairs[i][1]);
-        assert_same_light(&a.sh, &b.sh, 9, 0.02);
+        assert_sh_near(&a.sh, &b.sh, 0.02);
     }
 }
 
@@ -61,7 +54,7 @@ static void cmgens_cube_agrees_with_its_panorama(void **state)
     ibl_context *context = ((fixture *)*state)->context;
     const ibl_summary cube = summary_of(context, "env/lightroom_ibl.ktx");
     const ibl_summary panorama = summary_of(context, "hdr/lightroom_14b.hdr");
-    assert_same_light(&cube.sh, &panorama.sh, 9, 0.03);
+    assert_sh_near(&cube.sh, &panorama.sh, 0.03);
 }
 
 static void stored_harmonics_match_the_stored_texels(void **state)
@@ -76,7 +69,10 @@ static void stored_harmonics_match_the_stored_texels(void **state)
         ibl_frame_matrix(stored.facts.frame, into_frame);
         ibl_sh projected = summary_of(context, names[i]).sh;
         ibl_sh_transform(&projected, (const float(*)[3])into_frame);
-        assert_same_light(&stored.harmonics, &projected, 4, 0.15);
+        for (int k = 0; k < 4; k++)
+            for (int c = 0; c < 3; c++)
+                assert_near(stored.harmonics.irradiance[k][c], projected.irradiance[k][c],
+                            0.15 * projected.irradiance[0][c]);
         ibl_texture_free(context, &stored.texture);
     }
 }

@@ -33,11 +33,3 @@ void sweep_gpu_failures(fixture *f, ibl_status (*attempt)(ibl_context *context, 
         assert_refused(f->context, status, IBL_ERROR_MEMORY, "the GPU is out of memory");
     }
 }
-
-void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance)
-{
-    for (int k = 0; k < 9; k++)
-        for (int c = 0; c < 3; c++)
-            assert_near(got->irradiance[k][c], expected->irradiance[k][c],
-                        tolerance * expected->irradiance[0][c]);
-}

@@ -19,7 +19,4 @@ int run_gpu_tests(const struct CMUnitTest *tests, size_t count);
 void sweep_gpu_failures(fixture *f, ibl_status (*attempt)(ibl_context *context, void *data),
                         void *data);
 
-/* Every term is within `tolerance` times the constant term of its channel. */
-void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance);
-
 #endif

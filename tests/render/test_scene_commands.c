@@ -118,8 +118,8 @@ static void mistakes_are_named(void **state)
     assert_succeeds(run_shell(f, "test ! -e a.png && test ! -e out"));
 
     assert_succeeds(run_shell(f, "cp grey.hdr grey.old && cp white.png white.old"));
-    assert_int_not_equal(run_iblkit(f, RENDER "-o grey.hdr").exit_code, 0);
-    assert_int_not_equal(run_iblkit(f, RENDER "-o white.png").exit_code, 0);
+    assert_exits(run_iblkit(f, RENDER "-o grey.hdr"), 1, "it is an input");
+    assert_exits(run_iblkit(f, RENDER "-o white.png"), 1, "it is an input");
     assert_succeeds(run_shell(f, "cmp grey.hdr grey.old && cmp white.png white.old"));
 }
 

@@ -102,7 +102,7 @@ double covariance_error(const gaussian *got, const gaussian *expected)
         trace += expected->covariance[i][i];
         for (int j = 0; j < 3; j++) {
             const double error = fabs(got->covariance[i][j] - expected->covariance[i][j]);
-            worst = error <= worst ? worst : error; /* NaN stays */
+            worst = isnan(error) ? INFINITY : fmax(worst, error);
         }
     }
     return worst / trace;

@@ -74,6 +74,14 @@ void check_near(const char *file, int line, const char *name, double got, double
         fail_test(file, line, "%s is %.9g, not %.9g within %g", name, got, expected, tolerance);
 }
 
+void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance)
+{
+    for (int k = 0; k < 9; k++)
+        for (int c = 0; c < 3; c++)
+            assert_near(got->irradiance[k][c], expected->irradiance[k][c],
+                        tolerance * expected->irradiance[0][c]);
+}
+
 void check_refused(const char *file, int line, const ibl_context *context, ibl_status got,
                    ibl_status expected, const char *words)
 {

@@ -44,6 +44,9 @@ _Noreturn void fail_test(const char *file, int line, const char *format, ...)
 void check_near(const char *file, int line, const char *name, double got, double expected,
                 double tolerance);
 
+/* Every term is within `tolerance` times the constant term of its channel. */
+void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance);
+
 /* The call gives `status`, and its message contains `words`. */
 #define assert_refused(context, call, status, words)                                               \
     check_refused(__FILE__, __LINE__, context, call, status, words)

@@ -34,14 +34,6 @@ static double number_at(const json_t *array, size_t index)
     return json_number_value(json_array_get(array, index));
 }
 
-static void assert_same_light(const ibl_sh *got, const ibl_sh *expected, double share)
-{
-    for (int k = 0; k < 9; k++)
-        for (int c = 0; c < 3; c++)
-            assert_near(got->irradiance[k][c], expected->irradiance[k][c],
-                        share * expected->irradiance[0][c]);
-}
-
 static void reading_a_targets_file_undoes_its_frame(void **state)
 {
     const fixture *f = *state;
@@ -64,7 +56,7 @@ static void reading_a_targets_file_undoes_its_frame(void **state)
         assert_ok(f->context,
                   ibl_environment_from_bytes(f->context, file->bytes, file->size, NULL, &read));
         assert_ok(f->context, ibl_environment_summarize(f->context, read, &summary));
-        assert_same_light(&summary.sh, &baked.summary.sh, 0.03);
+        assert_sh_near(&summary.sh, &baked.summary.sh, 0.03);
         ibl_environment_destroy(f->context, read);
     }
     ibl_baked_free(f->context, &baked);
