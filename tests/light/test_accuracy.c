@@ -164,7 +164,8 @@ static void lobes_narrower_than_their_texels(void **state)
 }
 
 /* The middle texel of an odd face looks straight away from the opposite one, which is a pole of
- * that face's plane. The rest are sizes that leave a short last block of pixels. */
+ * that face's plane. The rest have oblong pixels, or sizes that leave a short last block of pixels.
+ */
 static void narrow_lobes_from_cubes_and_blocks(void **state)
 {
     const fixture *f = *state;
@@ -175,6 +176,7 @@ static void narrow_lobes_from_cubes_and_blocks(void **state)
         ibl_grid grid;
     } cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64)},
                  {SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 363)},
+                 {NOISE, {IBL_LAYOUT_PANORAMA, 700, 40, 0}},
                  {STARS, ibl_grid_of_size(IBL_LAYOUT_CUBE, 227)},
                  {STARS, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 150)}};
     for (size_t i = 0; i < IBL_COUNT(cases); i++) {

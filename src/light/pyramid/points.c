@@ -102,15 +102,18 @@ ibl_status ibl_light_points_create(ibl_context *context, const ibl_grid *source,
                               IBL_DISPATCH(context, ibl_points_consume), NULL, destroy};
     points->source = *source;
     points->block = 1;
-    const double pitch = ibl_grid_pitch(source) / narrowest *
-                         (source->layout == IBL_LAYOUT_OCTAHEDRAL ? CREASE_FACTOR : 1);
+    const double scale = (source->layout == IBL_LAYOUT_OCTAHEDRAL ? CREASE_FACTOR : 1) / narrowest;
+    const double pitch = ibl_grid_pitch(source) * scale;
+    const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA; /* whose pixels can be oblong */
+    const double across = is_panorama ? 2 * IBL_PI / source->width * scale : pitch;
+    const double down = is_panorama ? IBL_PI / source->height * scale : pitch;
     for (uint32_t side = IBL_BLOCK_POINTS; side <= ibl_scan_band_rows(source); side *= 2)
         if (side * pitch <= WIDEST_BLOCK)
             points->block = side;
     find_even_shares(points->block, points->column_shares[0]);
     find_even_shares((source->width - 1) % points->block + 1, points->column_shares[1]);
-    points->width = lay_axis(context, source->width, pitch, points->block, &points->axes[0]);
-    points->height = lay_axis(context, source->height, pitch, points->block, &points->axes[1]);
+    points->width = lay_axis(context, source->width, across, points->block, &points->axes[0]);
+    points->height = lay_axis(context, source->height, down, points->block, &points->axes[1]);
     if (points->width && points->height)
         points->radiance = ibl_alloc(context, (size_t)points->width * points->height,
                                      ibl_grid_faces(source) * (4 * sizeof(float)));

@@ -119,6 +119,14 @@ static void blur_rows(const step *s, const ibl_stack *stack, size_t task, float 
         IBL_DISPATCH(s->context, ibl_blur_rows)(s->plan, stack, s->tier, y, scratch);
 }
 
+/* Into the finest mesh's cells, which are needed no more. */
+static void sharpen_top(const step *s, const ibl_stack *stack, size_t task, float *scratch)
+{
+    (void)task;
+    const ibl_mesh *top = &stack->light[s->plan->tier_count];
+    IBL_DISPATCH(s->context, ibl_sharpen)(top, stack->light[0].cells, scratch);
+}
+
 static ibl_status over_rows(step *s, uint32_t tier)
 {
     int32_t tasks = 0;
@@ -191,10 +199,9 @@ ibl_status ibl_fill_stacks(ibl_context *context, const ibl_pyramid_plan *plan,
     s.run = blur_rows;
     for (uint32_t tier = plan->tier_count; tier-- > 0;)
         IBL_TRY(over_rows(&s, tier));
-    for (ibl_stack *stack = stacks; stack < stacks + count; stack++) {
-        ibl_mesh *top = &stack->light[plan->tier_count];
-        IBL_DISPATCH(context, ibl_sharpen)(top, stack->light[0].cells, stack->scratch);
-        top->cells = stack->light[0].cells; /* which are needed no more */
-    }
+    s.run = sharpen_top;
+    IBL_TRY(ibl_run_loop(context, &(ibl_loop){run_task, &s, .count = count}));
+    for (size_t i = 0; i < count; i++)
+        stacks[i].light[plan->tier_count].cells = stacks[i].light[0].cells;
     return IBL_OK;
 }
