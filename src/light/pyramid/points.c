@@ -4,63 +4,80 @@
 
 #include <math.h>
 
-/* In widths of the lobe. Either errs by under 0.5% at the peak of a lone bright pixel. */
-#define WIDEST_BLOCK 0.8f
+/* In widths of the lobe, for 2, 4 and 6 points. Each errs by about 0.5% at the peak of a lone
+ * bright pixel. A part is of even radiance, so its two points do as well as a block's four. */
+static const float widest_blocks[] = {0.1f, 0.8f, 1.4f};
 #define WIDEST_PART 0.6f
 /* No polynomial follows an octahedral map's creases, so its blocks and parts are this much smaller.
  */
 #define CREASE_FACTOR 1.5f
 
-static double lagrange(int point, double x)
+static double lagrange(uint32_t order, uint32_t point, double x)
 {
-    const float *places = ibl_gauss_places[IBL_BLOCK_POINTS];
+    const float *places = ibl_gauss_places[order];
     double product = 1;
-    for (int k = 0; k < IBL_BLOCK_POINTS; k++)
+    for (uint32_t k = 0; k < order; k++)
         product *= k == point ? 1 : (x - places[k]) / (places[point] - places[k]);
     return product;
 }
 
 /* Weighted by sin(angle + x * span) for x from 0 to 1, which must not wait for the points: near a
  * pole it would use up one of their moments. */
-static void find_shares(uint32_t count, double angle, double span, ibl_block_shares shares)
+static void find_shares(uint32_t order, uint32_t count, double angle, double span,
+                        ibl_block_shares shares)
 {
-    double scales[IBL_BLOCK_POINTS];
-    for (int k = 0; k < IBL_BLOCK_POINTS; k++)
-        scales[k] = 1 / (sin(angle + span * ibl_gauss_places[IBL_BLOCK_POINTS][k]) * count *
-                         ibl_gauss_weights[IBL_BLOCK_POINTS][k]);
+    double scales[IBL_MOST_BLOCK_POINTS];
+    for (uint32_t k = 0; k < order; k++)
+        scales[k] = 1 / (sin(angle + span * ibl_gauss_places[order][k]) * count *
+                         ibl_gauss_weights[order][k]);
+    const uint32_t samples = order / 2 + 1; /* in a pixel */
     for (uint32_t pixel = 0; pixel < count; pixel++) {
-        double sums[IBL_BLOCK_POINTS] = {0};
-        for (int i = 0; i < 3; i++) {
-            const double x = (pixel + (double)ibl_gauss_places[3][i]) / count;
-            const double weight = ibl_gauss_weights[3][i] * sin(angle + span * x);
-            for (int k = 0; k < IBL_BLOCK_POINTS; k++)
-                sums[k] += weight * lagrange(k, x);
+        double sums[IBL_MOST_BLOCK_POINTS] = {0};
+        for (uint32_t i = 0; i < samples; i++) {
+            const double x = (pixel + (double)ibl_gauss_places[samples][i]) / count;
+            const double weight = ibl_gauss_weights[samples][i] * sin(angle + span * x);
+            for (uint32_t k = 0; k < order; k++)
+                sums[k] += weight * lagrange(order, k, x);
         }
-        for (int k = 0; k < IBL_BLOCK_POINTS; k++)
+        for (uint32_t k = 0; k < order; k++)
             shares[pixel][k] = (float)(sums[k] * scales[k]);
     }
 }
 
-static void find_even_shares(uint32_t count, ibl_block_shares shares)
+static void find_even_shares(uint32_t order, uint32_t count, ibl_block_shares shares)
 {
-    find_shares(count, IBL_PI / 2, 0, shares);
+    find_shares(order, count, IBL_PI / 2, 0, shares);
 }
 
-void ibl_row_shares(const ibl_grid *source, uint32_t first, uint32_t count, ibl_block_shares shares)
+void ibl_row_shares(const ibl_light_points *points, uint32_t first, uint32_t count,
+                    ibl_block_shares shares)
 {
-    const double row = IBL_PI / source->height;
-    if (source->layout == IBL_LAYOUT_PANORAMA)
-        find_shares(count, first * row, count * row, shares);
+    const double row = IBL_PI / points->source.height;
+    if (points->source.layout == IBL_LAYOUT_PANORAMA)
+        find_shares(points->order, count, first * row, count * row, shares);
     else
-        find_even_shares(count, shares);
+        find_even_shares(points->order, count, shares);
+}
+
+/* For the fewest points, and no more of them than pixels. `pitch` is in widths of the lobe. */
+static void choose_blocks(ibl_light_points *points, double pitch)
+{
+    points->block = 1;
+    points->order = 2;
+    for (uint32_t order = 2; order <= IBL_MOST_BLOCK_POINTS; order += 2)
+        for (uint32_t side = 2; side <= ibl_scan_band_rows(&points->source); side *= 2)
+            if (side >= order && side * pitch <= widest_blocks[order / 2 - 1] &&
+                order * points->block < points->order * side) {
+                points->block = side;
+                points->order = order;
+            }
 }
 
 /* `pitch` is a pixel's side, in widths of the lobe. Returns how many values the axis has. */
 static uint32_t lay_axis(ibl_context *context, uint32_t pixels, double pitch, uint32_t block,
-                         ibl_point_axis *axis)
+                         uint32_t order, ibl_point_axis *axis)
 {
     const uint32_t parts = block > 1 ? 1 : (uint32_t)ceil(pitch / WIDEST_PART);
-    const uint32_t order = block > 1 ? IBL_BLOCK_POINTS : 2;
     axis->count = IBL_DIV_UP(pixels, block) * parts * order;
     const size_t room = (size_t)axis->count + IBL_ROW_PADDING;
     axis->places = ibl_alloc_zeroed(context, 2 * room, sizeof(float));
@@ -98,22 +115,22 @@ ibl_status ibl_light_points_create(ibl_context *context, const ibl_grid *source,
     if (!points)
         return IBL_ERROR_MEMORY;
     const size_t row_size = 4 * sizeof(float) * ibl_scratch_pixels(source->width);
-    points->sink = (ibl_sink){IBL_BLOCK_POINTS * row_size,
+    points->sink = (ibl_sink){IBL_MOST_BLOCK_POINTS * row_size,
                               IBL_DISPATCH(context, ibl_points_consume), NULL, destroy};
     points->source = *source;
-    points->block = 1;
     const double scale = (source->layout == IBL_LAYOUT_OCTAHEDRAL ? CREASE_FACTOR : 1) / narrowest;
     const double pitch = ibl_grid_pitch(source) * scale;
     const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA; /* whose pixels can be oblong */
     const double across = is_panorama ? 2 * IBL_PI / source->width * scale : pitch;
     const double down = is_panorama ? IBL_PI / source->height * scale : pitch;
-    for (uint32_t side = IBL_BLOCK_POINTS; side <= ibl_scan_band_rows(source); side *= 2)
-        if (side * pitch <= WIDEST_BLOCK)
-            points->block = side;
-    find_even_shares(points->block, points->column_shares[0]);
-    find_even_shares((source->width - 1) % points->block + 1, points->column_shares[1]);
-    points->width = lay_axis(context, source->width, across, points->block, &points->axes[0]);
-    points->height = lay_axis(context, source->height, down, points->block, &points->axes[1]);
+    choose_blocks(points, pitch);
+    find_even_shares(points->order, points->block, points->column_shares[0]);
+    find_even_shares(points->order, (source->width - 1) % points->block + 1,
+                     points->column_shares[1]);
+    points->width =
+        lay_axis(context, source->width, across, points->block, points->order, &points->axes[0]);
+    points->height =
+        lay_axis(context, source->height, down, points->block, points->order, &points->axes[1]);
     if (points->width && points->height)
         points->radiance = ibl_alloc(context, (size_t)points->width * points->height,
                                      ibl_grid_faces(source) * (4 * sizeof(float)));

@@ -20,35 +20,39 @@ static void keep_pixels(const ibl_light_points *points, const ibl_scanned_band *
     }
 }
 
-/* Makes a row of RGBA pixels for each row of a block's points. */
-static void sum_down(const ibl_band *pixels, uint32_t first, uint32_t count,
+/* Makes a row of RGBA pixels for each row of a block's points, two at a time. */
+static void sum_down(const ibl_band *pixels, uint32_t first, uint32_t count, uint32_t order,
                      ibl_block_shares shares, float *rows)
 {
-    for (size_t x = 0; x < pixels->width; x += IBL_LANES) {
-        vfloat sums[IBL_BLOCK_POINTS][3] = {{{0}}};
-        for (uint32_t y = 0; y < count; y++)
-            for (int c = 0; c < 3; c++) {
-                const vfloat value = vload(ibl_band_row(pixels, c, first + y) + x);
-                for (int k = 0; k < IBL_BLOCK_POINTS; k++)
-                    sums[k][c] += value * shares[y][k];
-            }
-        for (size_t k = 0; k < IBL_BLOCK_POINTS; k++)
-            vstore_rgba(rows + 4 * (k * ibl_scratch_pixels(pixels->width) + x), sums[k][0],
-                        sums[k][1], sums[k][2], vsplat(0));
-    }
+    const size_t stride = ibl_scratch_pixels(pixels->width);
+    for (size_t x = 0; x < pixels->width; x += IBL_LANES)
+        for (size_t pair = 0; pair < order; pair += 2) {
+            vfloat sums[2][3] = {{{0}}};
+            for (uint32_t y = 0; y < count; y++)
+                for (int c = 0; c < 3; c++) {
+                    const vfloat value = vload(ibl_band_row(pixels, c, first + y) + x);
+                    for (size_t k = 0; k < 2; k++)
+                        sums[k][c] += value * shares[y][pair + k];
+                }
+            for (size_t k = 0; k < 2; k++)
+                vstore_rgba(rows + 4 * ((pair + k) * stride + x), sums[k][0], sums[k][1],
+                            sums[k][2], vsplat(0));
+        }
 }
 
 static void sum_across(const ibl_light_points *points, const float4 *pixels, float4 *values)
 {
-    for (uint32_t x = 0; x < points->source.width; x += points->block) {
-        const uint32_t count = IBL_MIN(points->block, points->source.width - x);
-        const ibl_block_shares *shares = &points->column_shares[count < points->block];
-        float4 sums[IBL_BLOCK_POINTS] = {{0}};
+    const uint32_t block = points->block, order = points->order, width = points->source.width;
+    for (uint32_t x = 0; x < width; x += block, values += order) {
+        const uint32_t count = IBL_MIN(block, width - x);
+        const float(*shares)[IBL_MOST_BLOCK_POINTS] = points->column_shares[count < block];
+        float4 sums[IBL_MOST_BLOCK_POINTS] = {{0}};
         for (uint32_t i = 0; i < count; i++)
-            for (int k = 0; k < IBL_BLOCK_POINTS; k++)
-                sums[k] += pixels[x + i] * (*shares)[i][k];
-        for (int k = 0; k < IBL_BLOCK_POINTS; k++)
-            *values++ = sums[k];
+            for (int k = 0; k < IBL_MOST_BLOCK_POINTS; k++)
+                sums[k] += pixels[x + i] * shares[i][k];
+        for (uint32_t k = 0; k < IBL_MOST_BLOCK_POINTS; k++)
+            if (k < order)
+                values[k] = sums[k];
     }
 }
 
@@ -63,12 +67,12 @@ ibl_status IBL_KERNEL(ibl_points_consume)(ibl_context *context, ibl_sink *sink,
     }
     for (uint32_t y = 0; y < band->pixels.row_count; y += points->block) {
         const uint32_t count = IBL_MIN(points->block, band->pixels.row_count - y);
-        const uint32_t first_value = (band->face_row + y) / points->block * IBL_BLOCK_POINTS;
+        const uint32_t first_value = (band->face_row + y) / points->block * points->order;
         ibl_block_shares shares;
-        ibl_row_shares(&points->source, band->face_row + y, count, shares);
-        sum_down(&band->pixels, y, count, shares, scratch);
-        for (uint32_t k = 0; k < IBL_BLOCK_POINTS; k++)
-            sum_across(points, (const float4 *)scratch + k * ibl_scratch_pixels(band->pixels.width),
+        ibl_row_shares(points, band->face_row + y, count, shares);
+        sum_down(&band->pixels, y, count, points->order, shares, scratch);
+        for (uint32_t k = 0; k < points->order; k++)
+            sum_across(points, (const float4 *)scratch + ibl_scratch_pixels(band->pixels.width) * k,
                        (float4 *)row_of_values(points, band->face, first_value + k));
     }
     return IBL_OK;
