@@ -1,6 +1,6 @@
 .PHONY: test-threads bench-live bench-resample
 
-THREAD_TESTS = contexts live parallel
+THREAD_TESTS = contexts filter live parallel radiance_files
 
 test-threads:
 	@scripts/install-packages build test

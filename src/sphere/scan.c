@@ -9,7 +9,7 @@
 /* Leaves room in a float for sums over the sphere. */
 #define BRIGHTEST 1e30f
 /* All threads' buffers together, so that a many-core machine stays within the memory promise. */
-#define BUFFER_BUDGET ((size_t)192 << 20)
+#define BUFFER_BUDGET ((size_t)112 << 20)
 
 typedef struct scan_worker {
     ibl_band band;

@@ -8,7 +8,7 @@
  * share the rows of several. */
 #define MOST_THREADS_APART 3
 #define MOST_STACKS 6
-#define STACK_BUDGET ((size_t)128 << 20)
+#define STACK_BUDGET ((size_t)64 << 20)
 
 typedef struct pyramid {
     ibl_context *context;
