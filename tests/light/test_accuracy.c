@@ -145,8 +145,31 @@ static void narrow_lobes(void **state)
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256);
     ibl_environment *environment = painted_environment(f->context, COLOURED_LAMPS, &grid, NULL);
     check_chain(f->context, environment, CHAIN(narrowest), SAMPLES / 2, "lamps");
+    static const level in_many_planes[] = {GGX(0.04f, 384)};
+    check_chain(f->context, environment, CHAIN(in_many_planes), SAMPLES / 5, "lamps");
     ibl_environment_destroy(f->context, environment);
 #endif
+}
+
+/* Such a level is a blend, which promises only this. */
+static void a_lobe_below_the_floor_keeps_the_energy(void **state)
+{
+#ifdef TESTS_RUN_SLOWLY
+    skip();
+#endif
+    const fixture *f = *state;
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256);
+    ibl_environment *environment = painted_environment(f->context, SUN_ON_CUBE_EDGE, &grid, NULL);
+    ibl_level_request blend = {IBL_LOBE_GGX, 0.025f, ibl_grid_of_size(IBL_LAYOUT_CUBE, 32), NULL};
+    blend.texels = malloc(ibl_grid_texels(&blend.grid) * 4 * sizeof(float));
+    ibl_summary summary;
+    assert_ok(f->context, ibl_compute_levels(f->context, environment, &blend, 1, &summary));
+    double mean[3];
+    mean_over_sphere(&blend.grid, blend.texels, mean);
+    for (int c = 0; c < 3; c++)
+        assert_near(mean[c], summary.mean[c], 0.003 * summary.mean[c]);
+    free(blend.texels);
+    ibl_environment_destroy(f->context, environment);
 }
 
 static void lobes_narrower_than_their_texels(void **state)
@@ -221,6 +244,7 @@ int main(void)
         FIXTURE_TEST(small_odd_and_cube_sources),
         FIXTURE_TEST(a_source_far_finer_than_its_lobes),
         FIXTURE_TEST(narrow_lobes),
+        FIXTURE_TEST(a_lobe_below_the_floor_keeps_the_energy),
         FIXTURE_TEST(lobes_narrower_than_their_texels),
         FIXTURE_TEST(narrow_lobes_from_cubes_and_blocks),
         FIXTURE_TEST(other_layouts_and_odd_sizes),
