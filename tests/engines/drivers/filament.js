@@ -60,6 +60,7 @@ export async function shoot(load, shots) {
     camera.lookAt(eye, [0, 0, 0], [0, 1, 0]);
     do {
       await new Promise(requestAnimationFrame);
+      engine.execute(); // or a skipped frame never learns that the GPU has caught up
     } while (!renderer.beginFrame(swapChain));
     renderer.renderView(view);
     renderer.endFrame();
