@@ -21,15 +21,14 @@ static patch patch_at(const ibl_mesh *mesh, int32_t x, int32_t y)
     const float(*axes)[3] = ibl_far_axes[y / half];
     const float h = mesh->spacing, left = mesh->origin[0] + (float)x * h;
     const float top = mesh->origin[1] + (float)(y % half) * h;
-    float normals[3][IBL_LANES];
-    for (int lane = 0; lane < IBL_LANES; lane++) {
-        float normal[3];
+    /* Each lane has a place of its own: LLVM 14 for WebAssembly reads a reused one too late. */
+    float normals[IBL_LANES][4] = {{0}};
+    for (int lane = 0; lane < IBL_LANES; lane++)
         ibl_direction_on_plane(axes, left + (float)(lane & 3) * h, top + (float)(lane >> 2) * h,
-                               normal);
-        for (int i = 0; i < 3; i++)
-            normals[i][lane] = normal[i];
-    }
-    patch p = {.normals = {vload(normals[0]), vload(normals[1]), vload(normals[2])}};
+                               normals[lane]);
+    vfloat xyz[4];
+    vload_rgba((const float *)normals, xyz);
+    patch p = {.normals = {xyz[0], xyz[1], xyz[2]}};
     ibl_direction_on_plane(axes, left + 1.5f * h, top + (IBL_LANES / 8.0f - 0.5f) * h, p.centre);
     const vector3 gap = vector3_subtract(p.normals, vector3_splat(p.centre));
     p.radius = sqrtf(vgreatest(vector3_dot(gap, gap)));
