@@ -98,8 +98,7 @@ static void nodes_of_blocks(const ibl_grid *grid, const block_rows *rows, uint32
     fields[IBL_NODE_RADIUS] += vrough_sqrt(vector3_dot(shift, shift));
     /* A point of light has none of the spread that it is given, which shows on a horizon. */
     const vfloat emptiness = 1 - total * vrough_reciprocal(sums.peak + 1e-30f);
-    const vfloat squared = emptiness * emptiness;
-    fields[IBL_NODE_HORIZON_ERROR] += 0.3f * squared * squared * vrough_sqrt(shape.variance);
+    fields[IBL_NODE_HORIZON_ERROR] += 0.3f * emptiness * emptiness * vrough_sqrt(shape.variance);
     fields[NODE_AREA] = shape.area;
     fields[NODE_PEAK] = total;
 }

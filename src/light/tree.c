@@ -5,8 +5,9 @@
 #include <math.h>
 
 #define LARGEST_FLAT_CELL 0.016 /* radians */
-/* Of the narrowest lobe's width: a point of light, spread over such a block, loses 0.3%. */
-#define WIDEST_PIXEL_BLOCK 0.1
+/* Of the narrowest lobe's width: a point of light, spread over such a block, loses 0.7%. */
+#define WIDEST_PIXEL_BLOCK 0.15
+#define LARGEST_PANORAMA_BLOCK 0.025 /* radians; a cube's rows are more often a texel's horizon */
 
 ibl_quad *ibl_new_quad(ibl_context *context, ibl_quad_block **blocks, size_t block_capacity)
 {
@@ -78,9 +79,10 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
         tree->horizon_slope = fmaxf(tree->horizon_slope, lobes[i].horizon_slope);
     }
     const bool has_creases = source->layout == IBL_LAYOUT_OCTAHEDRAL;
+    const double largest_block = is_panorama ? LARGEST_PANORAMA_BLOCK : LARGEST_FLAT_CELL;
     const double pixel = ibl_grid_pitch(source);
     for (uint32_t level = 2; level <= tree->band_level && !has_creases; level++)
-        if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, LARGEST_FLAT_CELL))
+        if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, largest_block))
             tree->block_level = level;
     tree->band_tops =
         ibl_alloc(context, tree->band_count, IBL_DISPATCH(context, ibl_tree_top_size)(tree));
