@@ -81,7 +81,7 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
     const bool has_creases = source->layout == IBL_LAYOUT_OCTAHEDRAL;
     const double largest_block = is_panorama ? LARGEST_PANORAMA_BLOCK : LARGEST_FLAT_CELL;
     const double pixel = ibl_grid_pitch(source);
-    for (uint32_t level = 2; level <= tree->band_level && !has_creases; level++)
+    for (uint32_t level = 1; level <= tree->band_level && !has_creases; level++)
         if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, largest_block))
             tree->block_level = level;
     tree->band_tops =

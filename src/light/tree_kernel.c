@@ -333,9 +333,11 @@ static void build(builder *b, uint32_t level, uint32_t x, uint32_t y, linked_nod
     } else if (!b->band && level == tree->band_level) {
         const uint32_t first = b->face * (tree->band_count / ibl_grid_faces(&tree->cells));
         *out = tops_of_band(tree, first + (y >> level))[(x >> level) / IBL_LANES];
+    } else if (b->band && level <= tree->block_level && build_from_blocks(b, level, x, y, out)) {
+        return;
     } else if (b->band && level == 1) {
         build_from_cells(b, x, y, out);
-    } else if (level > tree->block_level || !b->band || !build_from_blocks(b, level, x, y, out)) {
+    } else {
         linked_nodes parts[4];
         for (uint32_t p = 0; p < 4; p++)
             build(b, level - 1, x + (p % 2 * IBL_LANES << (level - 1)), y + (p / 2 << (level - 1)),
