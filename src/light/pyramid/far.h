@@ -28,7 +28,8 @@ ibl_status ibl_add_far_lights(ibl_context *context, const ibl_pyramid_plan *plan
 ibl_status ibl_fill_far_meshes(ibl_context *context, const ibl_pyramid_plan *plan,
                                const ibl_far_lights *far);
 
-/* Fills four rows of `values`, which has the shape of the level's far mesh. */
+/* Fills four rows of `values`, which has the shape of the level's far mesh, under
+ * the lobe c / |l - depth n|^4. */
 IBL_DECLARE_KERNEL(void, ibl_sum_far_rows,
                    (const ibl_pyramid_plan *plan, const ibl_far_lights *far,
                     const ibl_pyramid_level *level, int32_t first, const ibl_mesh *values));

@@ -85,8 +85,6 @@ void IBL_KERNEL(ibl_sum_far_rows)(const ibl_pyramid_plan *plan, const ibl_far_li
                                   const ibl_pyramid_level *level, int32_t first,
                                   const ibl_mesh *values)
 {
-    const float gap = 2 * level->alpha / (1 + level->alpha); /* 1 - depth, with all its digits */
-    const float gain = level->lobe->scale * gap * gap * gap * gap;
     /* Corners of the mesh that no direction in its half of the sphere draws on are left dark. */
     const float reach = 2 + 6.5f * values->spacing,
                 lowest = (4 - reach * reach) / (4 + reach * reach);
@@ -98,7 +96,7 @@ void IBL_KERNEL(ibl_sum_far_rows)(const ibl_pyramid_plan *plan, const ibl_far_li
             if (vgreatest(vector3_dot(p.normals, pole)) > lowest)
                 sum_patch(plan, far, level->depth, &p, sums);
             float cells[PATCH_ROWS][16];
-            vstore_rgba((float *)cells, sums[0] * gain, sums[1] * gain, sums[2] * gain, vsplat(0));
+            vstore_rgba((float *)cells, sums[0], sums[1], sums[2], vsplat(0));
             for (int32_t row = 0; row < PATCH_ROWS; row++)
                 memcpy(ibl_mesh_row(values, y + row) + 4 * (size_t)x, cells[row], sizeof *cells);
         }

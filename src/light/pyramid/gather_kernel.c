@@ -11,9 +11,9 @@
 /* A texel is cut into parts, each with a rule of its own. These are the widest for each rule, as a
  * share of the length over which the light changes: the lobe's width, or half of the way to the
  * nearest light. */
-#define ONE_POINT_PART 0.18f
-#define TWO_POINT_PART 0.8f
-#define THREE_POINT_PART 1.4f
+#define ONE_POINT_PART 0.22f
+#define TWO_POINT_PART 0.88f
+#define THREE_POINT_PART 1.5f
 #define FAR_LENGTH 1.8f /* that length on the far mesh, in its cells */
 /* How far outside the piece's bounds a tier reaches, in its own cells. */
 #define TIER_REACH (IBL_MESH_MARGIN - 2)

@@ -43,8 +43,9 @@ static double cost_of(const ibl_pyramid_plan *plan)
     const float top = ibl_tier_spacing(plan, plan->tier_count);
     const double lights = sqrt(SIXTH_AREA) / top + 2 * FAR_MARGIN,
                  targets = far_side(FAR_CELL * top);
-    return SIXTH_AREA / (plan->spacing * plan->spacing) +
-           (double)plan->level_count * lights * lights * targets * targets / PAIRS_PER_CELL;
+    return SIXTH_AREA / (plan->spacing * plan->spacing) + (double)IBL_MIN(plan->level_count, 2) *
+                                                              lights * lights * targets * targets /
+                                                              PAIRS_PER_CELL;
 }
 
 /* The far sum costs a fourth power of its mesh, so one more tier on finer cells can be cheaper. */
