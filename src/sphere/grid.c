@@ -130,13 +130,18 @@ double ibl_grid_solid_angle(const ibl_grid *grid, uint32_t x, uint32_t y)
            cube_corner_area(grid, x + 1, y) + cube_corner_area(grid, x, y);
 }
 
-double ibl_grid_pitch(const ibl_grid *grid)
+double ibl_grid_pitch_along(const ibl_grid *grid, int axis)
 {
     if (grid->layout == IBL_LAYOUT_PANORAMA)
-        return fmax(2 * IBL_PI / grid->width, IBL_PI / grid->height);
+        return axis == 0 ? 2 * IBL_PI / grid->width : IBL_PI / grid->height;
     if (grid->layout == IBL_LAYOUT_CUBE)
         return 2.0 / (grid->width - 2 * grid->border);
     return 2 * sqrt(6.0) / grid->width;
+}
+
+double ibl_grid_pitch(const ibl_grid *grid)
+{
+    return fmax(ibl_grid_pitch_along(grid, 0), ibl_grid_pitch_along(grid, 1));
 }
 
 double ibl_grid_reach(const ibl_grid *grid, double width, double height)

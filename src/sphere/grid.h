@@ -58,6 +58,9 @@ IBL_INTERNAL double ibl_grid_solid_angle(const ibl_grid *grid, uint32_t x, uint3
 /* The side of the widest texel, in radians. */
 IBL_INTERNAL double ibl_grid_pitch(const ibl_grid *grid);
 
+/* Its width (axis 0) or its height (axis 1), which differ only in a panorama. */
+double ibl_grid_pitch_along(const ibl_grid *grid, int axis);
+
 /* Radians from its middle within which any block of width x height texels lies. */
 double ibl_grid_reach(const ibl_grid *grid, double width, double height);
 

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define PATCH_ROWS (IBL_LANES / 4)
-#define MOST_POINTS 3
 /* A texel is cut into parts, each with a rule of its own. These are the widest for each rule, as a
  * share of the length over which the light changes: the lobe's width, or half of the way to the
  * nearest light. */

@@ -119,11 +119,9 @@ ibl_status ibl_light_points_create(ibl_context *context, const ibl_grid *source,
                               IBL_DISPATCH(context, ibl_points_consume), NULL, destroy};
     points->source = *source;
     const double scale = (source->layout == IBL_LAYOUT_OCTAHEDRAL ? CREASE_FACTOR : 1) / narrowest;
-    const double pitch = ibl_grid_pitch(source) * scale;
-    const bool is_panorama = source->layout == IBL_LAYOUT_PANORAMA; /* whose pixels can be oblong */
-    const double across = is_panorama ? 2 * IBL_PI / source->width * scale : pitch;
-    const double down = is_panorama ? IBL_PI / source->height * scale : pitch;
-    choose_blocks(points, pitch);
+    const double across = ibl_grid_pitch_along(source, 0) * scale;
+    const double down = ibl_grid_pitch_along(source, 1) * scale;
+    choose_blocks(points, fmax(across, down));
     find_even_shares(points->order, points->block, points->column_shares[0]);
     find_even_shares(points->order, (source->width - 1) % points->block + 1,
                      points->column_shares[1]);
