@@ -38,6 +38,7 @@ iblkit_sources(iblkit_scene
   gltf/buffers.c
   gltf/draco.c
   gltf/draco_shim.cpp
+  gltf/expansion.c
   gltf/lights.c
   gltf/load.c
   gltf/materials.c

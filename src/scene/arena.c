@@ -7,6 +7,9 @@
 #define LARGE_OBJECT ((size_t)64 << 10)
 #define FIRST_CHUNK ((size_t)128 << 10)
 #define LARGEST_CHUNK ((size_t)2 << 20)
+#define BASE_ALLOWANCE ((uint64_t)256 << 20)
+#define ALLOWANCE_PER_BYTE 4
+#define BLOCK_OVERHEAD ((size_t)2 * IBL_ALIGNMENT) /* of the allocator, roughly */
 
 typedef struct ibl_arena_chunk {
     _Alignas(SMALL_ALIGNMENT) struct ibl_arena_chunk *older;
@@ -22,6 +25,18 @@ typedef struct ibl_scratch_block {
     struct ibl_scratch_block *older;
     max_align_t bytes[];
 } ibl_scratch_block;
+
+ibl_status ibl_scene_spend(ibl_scene_builder *builder, uint64_t bytes)
+{
+    builder->spent += bytes;
+    if (builder->limits_growth &&
+        builder->spent > BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * builder->stored_size)
+        return ibl_fail(builder->context, IBL_ERROR_LIMIT,
+                        "its nodes, sub-meshes, skeletons, morphs and keys expand past the limit "
+                        "of 256 MiB plus %d times the size of the files",
+                        ALLOWANCE_PER_BYTE);
+    return IBL_OK;
+}
 
 static void *take_small(ibl_scene_builder *builder, size_t size)
 {
@@ -58,6 +73,8 @@ ibl_status ibl_scene_adopt(ibl_scene_builder *builder, void *block)
 void *ibl_scene_alloc_raw(ibl_scene_builder *builder, size_t count, size_t size)
 {
     size_t bytes = 0;
+    if (ibl_scene_spend(builder, (uint64_t)count * size) != IBL_OK)
+        return NULL;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < LARGE_OBJECT)
         return take_small(builder, bytes);
     void *block = ibl_alloc(builder->context, count, size);
@@ -83,6 +100,8 @@ const char *ibl_scene_copy_text(ibl_scene_builder *builder, const char *text)
 
 void *ibl_scene_scratch(ibl_scene_builder *builder, size_t count, size_t size)
 {
+    if (ibl_scene_spend(builder, (uint64_t)count * size + BLOCK_OVERHEAD) != IBL_OK)
+        return NULL;
     ibl_scratch_block *block =
         ibl_alloc_zeroed(builder->context, count + IBL_DIV_UP(sizeof *block, size), size);
     if (!block)

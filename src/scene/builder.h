@@ -31,6 +31,9 @@ typedef struct ibl_scene_builder {
     uint8_t head[IBL_SCENE_HEAD_SIZE]; /* its first bytes, padded with zeros */
     ibl_json json;                     /* present if the whole file is a JSON object */
     struct ibl_scratch_block *scratch;
+    uint64_t stored_size; /* of the input, and once of each file that has been opened since */
+    bool limits_growth;   /* see ibl_scene_spend */
+    uint64_t spent;
 } ibl_scene_builder;
 
 /* A row of the table in open.c. */
@@ -53,6 +56,11 @@ ibl_status ibl_scene_adopt(ibl_scene_builder *builder, void *block);
 /* Zeroed, and kept only until the loader returns or frees all such memory itself. */
 void *ibl_scene_scratch(ibl_scene_builder *builder, size_t count, size_t size);
 void ibl_scene_free_scratch(ibl_scene_builder *builder);
+
+/* For a format whose expansion cannot be counted beforehand. While `limits_growth` is set, all the
+ * memory above is spent from an allowance that grows with `stored_size`, and fails past it. This
+ * spends from it for other memory, or for work of that size. */
+ibl_status ibl_scene_spend(ibl_scene_builder *builder, uint64_t bytes);
 
 /* ---- Objects. They never move. `name` is copied, and may be NULL. ---- */
 
@@ -92,6 +100,10 @@ ibl_status ibl_scene_split_matrix_keys(ibl_scene_builder *builder, const float *
 /* White and unturned, with room for its images. Assign it to the scene or to a material. */
 ibl_scene_environment *ibl_scene_add_environment(ibl_scene_builder *builder, const char *name,
                                                  uint32_t level_count, uint32_t faces);
+
+/* Refuses to draw so many primitives, instances counted. A loader calls this before it makes the
+ * instances' matrices. */
+ibl_status ibl_scene_check_drawn(ibl_context *context, uint64_t primitives);
 
 /* Notes something that was left out. Repeats are dropped, as are all after the first hundred. */
 ibl_status ibl_scene_warn(ibl_scene_builder *builder, const char *format, ...)

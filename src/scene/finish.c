@@ -323,6 +323,13 @@ static ibl_status complete_node(ibl_scene_builder *builder, ibl_scene_node *node
     return node->weights ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
+ibl_status ibl_scene_check_drawn(ibl_context *context, uint64_t primitives)
+{
+    if (primitives > MAX_DRAWN_PRIMITIVES)
+        return ibl_fail(context, IBL_ERROR_LIMIT, "the scene draws more than 2^26 primitives");
+    return IBL_OK;
+}
+
 static ibl_status count_drawn(ibl_context *context, ibl_scene *scene)
 {
     uint64_t primitives = 0;
@@ -334,8 +341,7 @@ static ibl_status count_drawn(ibl_context *context, ibl_scene *scene)
         if (!copies)
             continue;
         primitives += copies * node->mesh->primitive_count;
-        if (primitives > MAX_DRAWN_PRIMITIVES)
-            return ibl_fail(context, IBL_ERROR_LIMIT, "the scene draws more than 2^26 primitives");
+        IBL_TRY(ibl_scene_check_drawn(context, primitives));
         for (uint32_t p = 0; p < node->mesh->primitive_count; p++)
             scene->triangle_count +=
                 copies * ibl_primitive_triangle_count(&node->mesh->primitives[p]);

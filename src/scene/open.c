@@ -111,6 +111,7 @@ static ibl_status load(ibl_scene_builder *builder, ibl_input input, ibl_scene **
     }
     ibl_scene_store *store = ibl_scene_store_of(builder->scene);
     store->input = input;
+    builder->stored_size = input.size;
 
     ibl_json_document document = {.context = context};
     builder->json = (ibl_json){.document = &document};

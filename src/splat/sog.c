@@ -244,6 +244,9 @@ static ibl_status measure_image(sog *file, size_t index)
 static ibl_status read_images(sog *file, ibl_sog_files *files)
 {
     ibl_context *context = file->builder->context;
+    /* The degree, and the size of loose files, are known only once the images are read. */
+    file->source.stored_size = files->archive ? files->stored_size : UINT64_MAX;
+    IBL_TRY(ibl_splat_source_check(context, &file->source));
     for (size_t i = 0; i < file->image_count; i++) {
         sog_image *image = &file->images[i];
         IBL_TRY(ibl_sog_files_read(files, image->name, &image->file));

@@ -15,6 +15,7 @@
 #define GZIP_MAGIC "\x1f\x8b\x08"
 #define HEADER_SIZE 16
 #define VERSION_4_HEADER_SIZE 32
+#define HEADER_ROOM 4096 /* of a gzipped file: its name, Huffman tables and the header */
 #define FLAG_ANTIALIASED 1
 #define FLAG_EXTENSIONS 2
 #define EXTENSION_ROOM ((size_t)1 << 20)
@@ -253,6 +254,17 @@ static bool recognizes(const ibl_scene_builder *builder)
     return is_gzip(builder) || memcmp(builder->head, MAGIC, 4) == 0;
 }
 
+/* So that a count over a limit is met before a file of that size is read. */
+static ibl_status check_header(const ibl_scene_builder *builder, spz_file *file)
+{
+    uint8_t start[HEADER_ROOM];
+    ibl_reader reader = ibl_reader_of(start, (size_t)IBL_MIN(builder->input->size, sizeof start));
+    IBL_TRY(ibl_input_read(file->context, builder->input, 0, reader.bytes.size, start));
+    const ibl_status status = is_gzip(builder) ? read_gzipped_header(file, reader.bytes)
+                                               : read_header(file, &reader, false);
+    return status == IBL_ERROR_MALFORMED ? IBL_OK : status; /* it may lie further in */
+}
+
 static ibl_status load(ibl_scene_builder *builder)
 {
     ibl_context *context = builder->context;
@@ -263,6 +275,7 @@ static ibl_status load(ibl_scene_builder *builder)
                                 .file = &file}};
     for (int byte = 0; byte < 256; byte++)
         file.scales[byte] = expf((float)byte / 16 - 10);
+    IBL_TRY(check_header(builder, &file));
 
     /* The stored bytes go before the splats are allocated, which lowers the peak. */
     ibl_input input = *builder->input;

@@ -4,6 +4,7 @@ if(IBLKIT_SCENES)
     blend.c
     import.c
     lights.c
+    limits.c
     materials.c
     mesh.c
     nodes.c

@@ -88,6 +88,8 @@ ibl_status ibl_usd_import(ibl_scene_builder *builder, ibl_span bytes)
     ibl_usd_importer importer = {builder, context, .metres_per_unit = 1};
     ibl_usd_stream stream;
     ibl_status status = ibl_usd_stream_parse(context, bytes, &stream);
+    if (status == IBL_OK)
+        status = ibl_usd_check_limits(builder, &stream);
     for (size_t i = 0; status == IBL_OK && i < stream.object_count; i++) {
         ibl_usd_object *object = &stream.objects[i];
         status = ibl_name_failure(context, add_object(&importer, object), object->name);

@@ -16,8 +16,10 @@ typedef struct ibl_usd_importer {
     ibl_usd_material *unbound;
     ibl_track *tracks;
     size_t track_count, track_capacity;
-    uint64_t instance_count, offset_count; /* so far, against their limits */
 } ibl_usd_importer;
+
+/* Counts what the whole stream would multiply out to, before any of it is made. */
+ibl_status ibl_usd_check_limits(ibl_scene_builder *builder, const ibl_usd_stream *stream);
 
 /* The last part of its path. */
 const char *ibl_usd_short_name(const ibl_usd_object *object);

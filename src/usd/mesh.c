@@ -5,7 +5,6 @@
 
 #define HOLE UINT32_MAX
 #define MOST_COMPARISONS 16 /* with a point's earlier vertices */
-#define MOST_OFFSETS (1U << 28)
 #define NO_COLOR 0.18f
 
 enum {
@@ -322,13 +321,8 @@ static ibl_status add_targets(const meshing *job, ibl_mesh *mesh)
 {
     ibl_usd_importer *importer = job->importer;
     const uint32_t count = ibl_usd_link_count(job->surface.object, "blendShapes");
-    if (!count)
+    if (!count || !ibl_usd_text_is(job->surface.object, "type", "Mesh"))
         return IBL_OK;
-    importer->offset_count +=
-        (uint64_t)count * IBL_MAX(job->vertex_count, job->surface.point_count);
-    if (importer->offset_count > MOST_OFFSETS)
-        return ibl_fail(importer->context, IBL_ERROR_LIMIT,
-                        "blend shapes times vertices are over the limit of %u", MOST_OFFSETS);
     mesh->target_count = count;
     mesh->target_names = ibl_scene_alloc(importer->builder, count, sizeof *mesh->target_names);
     if (!mesh->target_names)

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_INSTANCES (1U << 25)
-
 /* What a node hands down to its children. */
 typedef struct placed {
     ibl_scene_node *node;
@@ -107,7 +105,7 @@ static ibl_status animate_weights(ibl_usd_importer *importer, const ibl_usd_obje
     return weights.count ? add_track(importer, track) : IBL_OK;
 }
 
-/* Puts each of `matrices` below each of the place's copies. */
+/* Puts each of `matrices` below each of the place's copies. limits.c has counted them. */
 static ibl_status multiply_copies(ibl_usd_importer *importer, placed *place, ibl_usd_field matrices)
 {
     const float(*factors)[16] = matrices.data;
@@ -117,10 +115,6 @@ static ibl_status multiply_copies(ibl_usd_importer *importer, placed *place, ibl
         return IBL_OK;
     }
     const uint64_t count = (uint64_t)place->copy_count * matrices.count;
-    if (count > MOST_INSTANCES - importer->instance_count)
-        return ibl_fail(importer->context, IBL_ERROR_LIMIT,
-                        "the stage is over the limit of %u point instances", MOST_INSTANCES);
-    importer->instance_count += count;
     float(*products)[16] = ibl_scene_alloc_raw(importer->builder, (size_t)count, sizeof *products);
     if (!products)
         return IBL_ERROR_MEMORY;

@@ -76,23 +76,29 @@ static ibl_status start(const ibl_scene_builder *builder, const char *extension,
     return error ? system_failure(builder->context, "start " PROGRAM, error) : IBL_OK;
 }
 
+/* Once memory has run out it only counts, to tell whether the stage is over the limit anyway. */
 static ibl_status collect(ibl_context *context, int descriptor, ibl_buffer *output)
 {
     const int patience = patience_seconds();
+    bool keeps = true;
     for (size_t capacity = 0; output->size < LARGEST_OUTPUT;) {
-        uint8_t *grown = ibl_grow(context, output->data, &capacity, output->size + READ_SIZE, 1);
-        if (!grown)
+        uint8_t *grown =
+            keeps ? ibl_grow(context, output->data, &capacity, output->size + READ_SIZE, 1) : NULL;
+        keeps = grown != NULL;
+        if (keeps)
+            output->data = grown;
+        if (!output->data)
             return IBL_ERROR_MEMORY;
-        output->data = grown;
         const int ready = poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, patience * 1000);
         if (ready == 0)
             return ibl_fail(context, IBL_ERROR_LIMIT,
                             PROGRAM " gave nothing for %d s, and was stopped; set "
                                     "IBLKIT_USD_TIMEOUT to wait longer",
                             patience);
-        const ssize_t got = ready < 0 ? -1 : read(descriptor, grown + output->size, READ_SIZE);
+        uint8_t *room = output->data + (keeps ? output->size : 0);
+        const ssize_t got = ready < 0 ? -1 : read(descriptor, room, READ_SIZE);
         if (got == 0)
-            return IBL_OK;
+            return keeps ? IBL_OK : IBL_ERROR_MEMORY;
         if (got < 0 && errno != EINTR)
             return system_failure(context, "read from " PROGRAM, errno);
         output->size += (size_t)IBL_MAX(got, 0);

@@ -326,28 +326,77 @@ static void a_small_file_may_not_copy_without_end(void **state)
     assert_true(fputs("]}]}", file) >= 0 && fclose(file) == 0);
     ibl_scene *scene;
     assert_refused(f->context, ibl_scene_open(f->context, path.text, NULL, &scene), IBL_ERROR_LIMIT,
-                   "too many numbers for a file of this size");
+                   "expand past the limit");
 }
 
-static void too_many_sub_meshes_are_refused_before_they_are_copied(void **state)
+/* Writes each text as often as its count says. */
+typedef struct repeated {
+    const char *text;
+    int count;
+} repeated;
+
+/* Never gives memory back, and runs out at 400 MB. */
+static void *allocate_capped(void *user, size_t size)
 {
-    fixture *f = *state;
-    enum { INDICES = 30000, SUB_MESHES = 12000 };
+    const size_t taken = atomic_fetch_add((atomic_size_t *)user, size) + size;
+    return taken > 400000000 ? NULL : aligned_alloc(64, (size + 63) / 64 * 64);
+}
+
+static void release_capped(void *user, void *block)
+{
+    (void)user;
+    free(block);
+}
+
+static void check_expansion(const fixture *f, const repeated *parts)
+{
     const test_path path = scratch_path(f, "copies.babylon");
     FILE *file = fopen(path.text, "w");
     require(file, "cannot write");
-    (void)fputs("{\"meshes\":[{\"positions\":[0,0,0,0,0,0,1,0,0,0,1,0],\"indices\":", file);
-    /* Indices that do not start at 0 are copied, to count from their lowest. */
-    for (int i = 0; i < INDICES; i++)
-        (void)fprintf(file, "%c%d", i ? ',' : '[', 1 + i % 3);
-    for (int i = 0; i < SUB_MESHES; i++)
-        (void)fprintf(file, "%s{\"indexStart\":0,\"indexCount\":%d}", i ? "," : "],\"subMeshes\":[",
-                      INDICES);
-    assert_true(fputs("]}]}", file) >= 0 && fclose(file) == 0);
-    f->allocations_left = 100;
+    for (; parts->text; parts++)
+        for (int i = 0; i < parts->count; i++)
+            for (const char *c = parts->text; *c; c++)
+                (void)fputc(*c == '\'' ? '"' : *c, file);
+    assert_int_equal(fclose(file), 0);
+    atomic_size_t taken = 0;
+    const ibl_context_options options = {.allocator = {allocate_capped, release_capped, &taken}};
+    ibl_context *context = NULL;
+    assert_int_equal(ibl_context_create(&options, &context), IBL_OK);
     ibl_scene *scene;
-    assert_refused(f->context, ibl_scene_open(f->context, path.text, NULL, &scene), IBL_ERROR_LIMIT,
-                   "too many numbers for a file of this size");
+    assert_refused(context, ibl_scene_open(context, path.text, NULL, &scene), IBL_ERROR_LIMIT,
+                   "expand past the limit of 256 MiB");
+    ibl_context_destroy(context);
+}
+
+static void the_limit_comes_before_memory_runs_out(void **state)
+{
+    const fixture *f = *state;
+    /* Indices that do not start at 0 are copied, to count from their lowest. */
+    check_expansion(
+        f, (repeated[]){{"{'geometries':{'vertexData':[{'id':'g','indices':[1,2,3", 1},
+                        {",1,2,3", 999999},
+                        {"],'positions':[0,0,0,0,0,0,1,0,0,0,1,0]}]},'meshes':[{}", 1},
+                        {",{'geometryId':'g'},{'geometryId':'g','useFlatShading':true}", 100},
+                        {"]}", 1},
+                        {0}});
+    /* Each instance has its own copy of the bones, with their names. */
+    check_expansion(f, (repeated[]){{"{'skeletons':[{'id':1,'bones':[{'name':'", 1},
+                                    {"long", 100000},
+                                    {"'}]}],'meshes':[{'positions':[0,0,0,1,0,0,0,1,0],"
+                                     "'skeletonId':1,'instances':[{}",
+                                     1},
+                                    {",{}", 2000},
+                                    {"]}]}", 1},
+                                    {0}});
+    /* A file counts once, however often it is named. */
+    static const float zeros[300000];
+    write_file(scratch_path(f, "a.babylonbinarymeshdata").text, zeros, sizeof zeros);
+    check_expansion(f, (repeated[]){{"{'meshes':[{}", 1},
+                                    {",{'delayLoadingFile':'a.babylonbinarymeshdata','_binaryInfo':"
+                                     "{'positionsAttrDesc':{'count':300000}}}",
+                                     1000},
+                                    {"]}", 1},
+                                    {0}});
 }
 
 static void a_long_chain_of_parents_loads(void **state)
@@ -438,7 +487,7 @@ int main(void)
         FIXTURE_TEST(an_embedded_texture_is_stored_once),
         FIXTURE_TEST(textures_that_cannot_be_used_are_named),
         FIXTURE_TEST(a_small_file_may_not_copy_without_end),
-        FIXTURE_TEST(too_many_sub_meshes_are_refused_before_they_are_copied),
+        FIXTURE_TEST(the_limit_comes_before_memory_runs_out),
         FIXTURE_TEST(a_long_chain_of_parents_loads),
         FIXTURE_TEST(every_truncation_is_refused),
         FIXTURE_TEST(any_allocation_may_fail),

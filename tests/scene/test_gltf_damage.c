@@ -160,6 +160,18 @@ static void a_small_file_cannot_ask_for_much_memory_or_time(void **state)
     set(file, "accessors/0", zeros, 500000000);
     check_limit(file, "accessors[0]: a count of 500000000 is too large for a file of this size");
 
+    /* Each of these fits by itself, and none is made. */
+    set(file, "accessors/0", zeros, 15000000);
+    set(file, "accessors/1", zeros, 15000000);
+    set(file, PRIMITIVE "attributes/NORMAL", "1");
+    check_limit(file, "accessors[1]: a count of 15000000 is too large");
+    set(file, "accessors/1", zeros, 1000000);
+    json_object_set_new(file->root, "nodes",
+                        repeated("{\"mesh\":0,\"extensions\":{\"EXT_mesh_gpu_instancing\":"
+                                 "{\"attributes\":{\"SCALE\":1}}}}",
+                                 10));
+    check_limit(file, "a count of 1000000 is too large");
+
     /* An edgebreaker header that claims 2^28 vertices and faces. */
     const char draco[] = "DRACO\2\2\1\1\0\0\0\x80\x80\x80\x80\1\x80\x80\x80\x80\1";
     set(file, PRIMITIVE "extensions/KHR_draco_mesh_compression",

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -177,6 +178,13 @@ static void refuses_spz_bombs_and_wrong_counts(void **state)
     }
     (void)ibl_put_u32(bytes + 8, 100000000);
     check_bytes(*state, bytes, size, IBL_ERROR_LIMIT, "bomb");
+
+    /* A file that is really that large is refused unread. */
+    const test_path large = scratch_path(*state, "large.spz");
+    (void)ibl_put_u32(bytes + 8, 200000000);
+    write_file(large.text, bytes, size);
+    assert_int_equal(truncate(large.text, 2000000000), 0);
+    check_file(*state, large.text, IBL_ERROR_LIMIT, "over the limit");
     free(bytes);
 }
 

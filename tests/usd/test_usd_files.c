@@ -154,6 +154,21 @@ static void refuses_a_trillion_nested_instances(void **state)
     check_path(*state, scratch_path(*state, "nested.usda").text, NULL, "over the limit");
 }
 
+/* Each that moves becomes nodes of its own: here 4^13 times. */
+static void counts_moving_instances_before_it_writes_them(void **state)
+{
+    char text[8192] = "#usda 1.0\n def 'all' (references = </level13>) {}\n"
+                      "class 'level0' { def Cube 'c' {} }\n";
+    for (int level = 1; level <= 13; level++)
+        (void)sprintf(text + strlen(text),
+                      "class 'level%d' {\n def PointInstancer 'c' { rel prototypes = </level%d>\n"
+                      " int[] protoIndices = [0,0,0,0]\n point3f[] positions.timeSamples = {\n"
+                      " 0: [(0,0,0),(0,0,1),(0,0,2),(0,0,3)], 1: [(1,0,0),(1,0,1),(1,0,2),(1,0,3)]"
+                      "}\n}\n}\n",
+                      level, level - 1);
+    check_path(*state, write_layer(*state, "moving.usda", text).text, NULL, "16,777,216 prims");
+}
+
 static void stops_a_composition_that_outgrows_memory(void **state)
 {
     write_nesting(*state, "def 'c%d' (references = </level%d>) {}\n");
@@ -219,6 +234,7 @@ int main(void)
         FIXTURE_TEST(reads_a_package_and_refuses_a_bad_one),
         FIXTURE_TEST(refuses_damaged_stages),
         FIXTURE_TEST(refuses_a_trillion_nested_instances),
+        FIXTURE_TEST(counts_moving_instances_before_it_writes_them),
         FIXTURE_TEST(stops_a_composition_that_outgrows_memory),
         FIXTURE_TEST(renders_the_corpus),
         FIXTURE_TEST(refuses_a_truncated_crate),

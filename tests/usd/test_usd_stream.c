@@ -210,6 +210,22 @@ static void survives_every_failed_allocation(void **state)
     sweep_allocation_failures(*state, import, &s);
 }
 
+static void counts_instances_before_it_makes_any(void **state)
+{
+    fixture *f = *state;
+    stream *s = &(stream){0};
+    put(s, IBL_USD_SIGNATURE, IBL_USD_SIGNATURE_SIZE);
+    uint32_t node = begin(s, IBL_USD_STAGE, "/");
+    FLOATS("metersPerUnit", 1, 1);
+    for (int level = 0; level < 25; level++) {
+        node = add_node(s, "/nested", node);
+        FLOATS("instances", 16, AT_X(0), AT_X(1));
+    }
+    (void)begin(s, IBL_USD_END, "");
+    f->allocations_left = 10;
+    assert_refused(f->context, import(f->context, s), IBL_ERROR_LIMIT, "point instances");
+}
+
 static void check_program(const fixture *f, const char *line, ibl_status status, const char *words)
 {
     const test_path program = scratch_path(f, line ? "stand-in" : "absent");
@@ -241,6 +257,7 @@ int main(void)
         FIXTURE_TEST(refuses_every_truncation),
         FIXTURE_TEST(survives_a_wrong_value_in_every_word),
         FIXTURE_TEST(survives_every_failed_allocation),
+        FIXTURE_TEST(counts_instances_before_it_makes_any),
         FIXTURE_TEST(outlives_a_missing_or_broken_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,7 +66,7 @@ static ibl_status add_tracks(clip *c, const ibl_curve *curves, size_t count)
     if (curves->target->has_pivot)
         IBL_TRY(ibl_scene_warn(c->loader->builder, "nodes lose their pivots while they move"));
     for (const ibl_babylon_binding *bound = curves->target->bindings; bound; bound = bound->older) {
-        IBL_TRY(ibl_babylon_spend(c->loader, &c->loader->root, sizeof made));
+        IBL_TRY(ibl_scene_spend(c->loader->builder, made_count * sizeof *made));
         ibl_track *tracks = ibl_grow(c->loader->context, c->tracks, &c->track_capacity,
                                      c->track_count + made_count, sizeof *tracks);
         if (!tracks)

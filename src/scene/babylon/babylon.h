@@ -42,13 +42,9 @@ typedef struct ibl_babylon {
     struct ibl_babylon_material *default_material;
     struct ibl_babylon_environment *environments;
     struct ibl_babylon_known_image *known_images;
-    uint64_t delayed_bytes, spent, primitive_count; /* so far, for their limits */
 } ibl_babylon;
 
 /* ---- values.c. Exporters are loose with types, so these take what JavaScript would. ---- */
-
-/* Counts numbers that are made by copying, of which a small file could ask for any amount. */
-ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers);
 
 /* Member `key`, kept until the load ends so that its items can name their place. */
 const ibl_json *ibl_babylon_keep(ibl_babylon *loader, const ibl_json *object, const char *key);

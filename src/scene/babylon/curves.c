@@ -72,7 +72,6 @@ typedef struct keys {
 
 static ibl_status alloc_keys(ibl_babylon *loader, size_t count, size_t width, keys *made)
 {
-    IBL_TRY(ibl_babylon_spend(loader, &loader->root, (uint64_t)count * (1 + width)));
     float *floats = ibl_scene_alloc_raw(loader->builder, count, (1 + width) * sizeof *floats);
     if (!floats)
         return IBL_ERROR_MEMORY;
@@ -101,7 +100,8 @@ static ibl_status alloc_at_all_times(ibl_babylon *loader, const ibl_curve *curve
     for (size_t i = 0; i < total; i++)
         if (i == 0 || times[i] != times[distinct - 1])
             times[distinct++] = times[i];
-    IBL_TRY(ibl_babylon_spend(loader, &loader->root, (uint64_t)distinct * count));
+    /* Each curve is then sampled at each of the times. */
+    IBL_TRY(ibl_scene_spend(loader->builder, (uint64_t)distinct * count * sizeof(float)));
     IBL_TRY(alloc_keys(loader, distinct, width, joined));
     memcpy(joined->times, times, distinct * sizeof *times);
     return IBL_OK;

@@ -62,7 +62,12 @@ static ibl_status load_babylon(ibl_scene_builder *builder)
 {
     ibl_babylon loader = {.builder = builder, .context = builder->context, .root = builder->json};
     loader.z_sign = ibl_babylon_flag(&loader.root, "useRightHandedSystem", false) ? 1 : -1;
-    const ibl_status status = load_parts(&loader);
+    builder->limits_growth = true;
+    ibl_status status = load_parts(&loader);
+    /* To the parts, memory that the limit refused looked like memory that had run out. */
+    if (ibl_scene_spend(builder, 0) != IBL_OK)
+        status = IBL_ERROR_LIMIT;
+    builder->limits_growth = false;
     const ibl_babylon_index indices[] = {loader.nodes,     loader.deformers, loader.geometries,
                                          loader.materials, loader.skeletons, loader.morph_managers};
     for (size_t i = 0; i < IBL_COUNT(indices); i++)

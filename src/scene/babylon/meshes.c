@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define MAX_PRIMITIVES ((uint64_t)1 << 22)
 #define CLOCKWISE 0 /* "sideOrientation": how front faces turn on the screen */
 
 /* All that decides a primitive's vertices and indices. */
@@ -40,7 +39,6 @@ static ibl_status decode_colors(ibl_babylon *loader, geometry *shared)
     const ibl_accessor *stored = shared->vertices.whole.colors;
     if (shared->decoded_colors)
         return IBL_OK;
-    IBL_TRY(ibl_babylon_spend(loader, &loader->root, stored->buffer->size / sizeof(float)));
     float *colors = ibl_scene_copy(loader->builder, stored->buffer->data, stored->buffer->size);
     if (!colors)
         return IBL_ERROR_MEMORY;
@@ -83,8 +81,11 @@ static ibl_status cut_indices(ibl_babylon *loader, const ibl_json *json, cut par
                              primitive->positions->count);
     *lowest = low;
     *highest = high;
-    if (!part.is_reversed && (low == 0 || !stored))
+    if (!part.is_reversed && (low == 0 || !stored)) {
+        /* The search above took as long as a copy. */
+        IBL_TRY(ibl_scene_spend(loader->builder, stored ? part.count * sizeof *stored : 0));
         return narrow(loader, &primitive->indices, part.first, part.count, 1);
+    }
     uint32_t *indices = ibl_scene_alloc_raw(loader->builder, part.count, sizeof *indices);
     if (!indices)
         return IBL_ERROR_MEMORY;
@@ -100,9 +101,8 @@ static ibl_status cut_indices(ibl_babylon *loader, const ibl_json *json, cut par
     return primitive->indices ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
-static ibl_status narrow_deformers(ibl_babylon *loader, const ibl_json *json,
-                                   ibl_primitive *primitive, uint32_t target_count, uint32_t first,
-                                   uint32_t count)
+static ibl_status narrow_deformers(ibl_babylon *loader, ibl_primitive *primitive,
+                                   uint32_t target_count, uint32_t first, uint32_t count)
 {
     for (int set = 0; set < IBL_MAX_JOINT_SETS; set++) {
         IBL_TRY(narrow(loader, &primitive->joints[set], first, count, 4));
@@ -111,7 +111,6 @@ static ibl_status narrow_deformers(ibl_babylon *loader, const ibl_json *json,
     if (target_count == 0)
         return IBL_OK;
     const size_t size = target_count * sizeof(ibl_morph_target);
-    IBL_TRY(ibl_babylon_spend(loader, json, size));
     ibl_morph_target *targets = ibl_scene_copy(loader->builder, primitive->targets, size);
     if (!(primitive->targets = targets))
         return IBL_ERROR_MEMORY;
@@ -142,7 +141,7 @@ static ibl_status cut_primitive(ibl_babylon *loader, const ibl_json *json, geome
     IBL_TRY(narrow(loader, &primitive->colors, first, count, part.has_vertex_alpha ? 4 : 3));
     for (int set = 0; set < IBL_MAX_UV_SETS; set++)
         IBL_TRY(narrow(loader, &primitive->uvs[set], first, count, 2));
-    return narrow_deformers(loader, json, primitive, shared->vertices.target_count, first, count);
+    return narrow_deformers(loader, primitive, shared->vertices.target_count, first, count);
 }
 
 static ibl_topology topology_of(const ibl_json *mesh, const ibl_json *material)
@@ -204,8 +203,6 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
                             const ibl_babylon_submesh *submeshes, size_t submesh_count,
                             bool is_mirrored)
 {
-    if ((loader->primitive_count += submesh_count) > MAX_PRIMITIVES)
-        return ibl_json_fail(json, IBL_ERROR_LIMIT, "the scene has more than 2^22 sub-meshes");
     cut *cuts = ibl_scene_scratch(loader->builder, submesh_count, sizeof *cuts);
     const ibl_material **materials =
         ibl_scene_scratch(loader->builder, submesh_count, sizeof(void *));
@@ -221,8 +218,6 @@ static ibl_status make_mesh(ibl_babylon *loader, const ibl_json *json, geometry 
                                    ibl_babylon_has_skeleton(loader, json);
         if (has_same_cut(shared, count, &cuts[count]))
             unchanged += shared->mesh->primitives[count].material == materials[count];
-        else /* before any is copied, so that the limit is met before memory runs out */
-            IBL_TRY(ibl_babylon_spend(loader, json, cuts[count].count));
         count += cuts[count].count > 0;
     }
     if (shared->mesh && unchanged == count && count == shared->mesh->primitive_count)

@@ -53,7 +53,6 @@ static ibl_status read_offsets(ibl_babylon *loader, const ibl_json *target, cons
     if (!base || ibl_json_count(&array) != (size_t)3 * base->count)
         return IBL_OK;
     const size_t count = (size_t)3 * base->count;
-    IBL_TRY(ibl_babylon_spend(loader, target, count));
     float *values = ibl_scene_alloc_raw(loader->builder, count, sizeof *values);
     if (!values)
         return IBL_ERROR_MEMORY;
@@ -72,7 +71,6 @@ ibl_status ibl_babylon_read_morphs(ibl_babylon *loader, const ibl_json *mesh,
     const manager *source = manager_of(loader, mesh);
     if (!source)
         return IBL_OK;
-    IBL_TRY(ibl_babylon_spend(loader, mesh, source->count * sizeof(ibl_morph_target)));
     ibl_morph_target *targets = ibl_scene_scratch(loader->builder, source->count, sizeof *targets);
     if (!targets)
         return IBL_ERROR_MEMORY;
@@ -94,7 +92,8 @@ ibl_status ibl_babylon_attach_morphs(ibl_babylon *loader, const ibl_json *mesh,
     manager *source = manager_of(loader, mesh);
     if (!source)
         return IBL_OK;
-    IBL_TRY(ibl_babylon_spend(loader, mesh, source->count));
+    /* For the node's own weights, which finishing the scene adds. */
+    IBL_TRY(ibl_scene_spend(loader->builder, source->count * sizeof(float)));
     node->rest_weights = source->influences;
     return ibl_babylon_bind(loader, &source->weights, node);
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define MAX_NODES ((size_t)1 << 22)
-
 /* In the order in which Babylon lets one hide another of the same id. */
 typedef enum entry_kind { LIGHT, CAMERA, TRANSFORM_NODE, MESH, INSTANCE } entry_kind;
 
@@ -57,9 +55,6 @@ static ibl_status list_entries(hierarchy *h)
         count += ibl_json_count(&instances);
     }
     IBL_TRY(ibl_json_status(&h->loader->root));
-    if (count > MAX_NODES)
-        return ibl_fail(h->loader->context, IBL_ERROR_LIMIT, "has %zu nodes; the limit is %zu",
-                        count, MAX_NODES);
     if (!(h->entries = ibl_scene_scratch(h->loader->builder, count, sizeof(entry))))
         return IBL_ERROR_MEMORY;
     for (int kind = 0; kind <= MESH; kind++)

@@ -3,9 +3,6 @@
 #include "scene/babylon/babylon.h"
 #include "scene/matrix.h"
 
-/* A joint takes about as much memory as this many numbers. */
-#define JOINT_COST 128
-
 typedef struct bone {
     ibl_babylon_target target;
     ibl_scene_node *node; /* in the latest copy */
@@ -94,7 +91,6 @@ ibl_status ibl_babylon_attach_skeleton(ibl_babylon *loader, const ibl_json *mesh
     const skeleton *source = skeleton_of(loader, mesh);
     if (!source)
         return IBL_OK;
-    IBL_TRY(ibl_babylon_spend(loader, mesh, (uint64_t)JOINT_COST * source->count));
     /* The index after the last bone's leaves a vertex where it is. */
     const uint32_t count = (uint32_t)source->count + 1;
     ibl_skin *skin =

@@ -7,20 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* So many numbers may be copied, and so many more for each byte of the files. */
-#define BASE_ALLOWANCE ((uint64_t)1 << 26)
-#define ALLOWANCE_PER_BYTE 16
 #define BRIGHTEST_ENCODED 1e4f /* keeps decoded values, and their products, finite */
-
-ibl_status ibl_babylon_spend(ibl_babylon *loader, const ibl_json *place, uint64_t numbers)
-{
-    const uint64_t bytes = loader->builder->input->size + loader->delayed_bytes;
-    if ((loader->spent += numbers) > BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * bytes)
-        return ibl_json_fail(place, IBL_ERROR_LIMIT,
-                             "sub-meshes, skeletons, morphs and keys come to too many numbers for "
-                             "a file of this size");
-    return IBL_OK;
-}
 
 const ibl_json *ibl_babylon_keep(ibl_babylon *loader, const ibl_json *object, const char *key)
 {

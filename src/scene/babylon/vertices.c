@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_DELAYED_BYTES ((uint64_t)4 << 30)
-
 typedef struct source {
     ibl_babylon *loader;
     const ibl_json *json;    /* holds the arrays, or says where they are in `binary` */
@@ -210,6 +208,8 @@ static ibl_status read_binary_file(ibl_babylon *loader, const ibl_json *ranges,
 static ibl_status read_json_file(ibl_babylon *loader, const ibl_input *file,
                                  ibl_babylon_vertices *vertices)
 {
+    /* Any number of meshes may name the same file. */
+    IBL_TRY(ibl_scene_spend(loader->builder, file->size));
     ibl_json_document document;
     ibl_json root;
     ibl_status status = ibl_json_parse(loader->context, file, &document, &root);
@@ -245,9 +245,6 @@ ibl_status ibl_babylon_read_vertices(ibl_babylon *loader, const ibl_json *json,
         status = ibl_fail(loader->context, IBL_ERROR_UNSUPPORTED,
                           "is not a .babylonmeshdata, .babylongeometrydata or "
                           ".babylonbinarymeshdata file");
-    else if ((loader->delayed_bytes += file.size) > MAX_DELAYED_BYTES)
-        status = ibl_fail(loader->context, IBL_ERROR_LIMIT,
-                          "the delay-loaded files come to more than 4 GiB");
     else if (ibl_json_present(&ranges))
         status = read_binary_file(loader, &ranges, &file, vertices);
     else

@@ -119,7 +119,7 @@ static void build_copy(ibl_gltf *gltf, const ibl_json *item, ibl_accessor *acces
     if (ibl_json_has(item, "bufferView"))
         bind(gltf, item, &base);
     const size_t size = accessor->stride;
-    uint8_t *elements = ibl_gltf_alloc_unbacked(gltf, item, accessor->count, size);
+    uint8_t *elements = ibl_gltf_alloc_unbacked(gltf, accessor->count, size);
     if (!elements)
         return;
     if (base.buffer)
@@ -143,7 +143,7 @@ static void unpad_matrix(ibl_gltf *gltf, const ibl_json *item, ibl_accessor *acc
         build_copy(gltf, item, &stored);
     else
         bind(gltf, item, &stored);
-    uint8_t *elements = ibl_gltf_alloc_unbacked(gltf, item, accessor->count, accessor->stride);
+    uint8_t *elements = ibl_gltf_alloc_unbacked(gltf, accessor->count, accessor->stride);
     if (!elements || !stored.buffer)
         return;
     for (size_t i = 0; i < accessor->count * side; i++)
@@ -187,15 +187,13 @@ const ibl_accessor *ibl_gltf_vertices_at(ibl_gltf *gltf, const ibl_json *value, 
 static const float *as_floats(ibl_gltf *gltf, const ibl_json *place, const ibl_accessor *accessor)
 {
     const size_t count = (size_t)accessor->count * accessor->components;
-    /* Charged even if not copied, since any number of accessors may cover the same bytes. */
-    if (!ibl_gltf_charge(gltf, place, count, sizeof(float)))
+    if (!ibl_gltf_ok(gltf))
         return NULL;
     const void *first = ibl_accessor_element(accessor, 0);
     const float *floats = first;
     if (accessor->component != IBL_COMPONENT_FLOAT || (uintptr_t)first % sizeof(float) ||
         accessor->stride != accessor->components * sizeof(float)) {
-        float *copy =
-            ibl_gltf_allocated(gltf, ibl_scene_alloc_raw(gltf->builder, count, sizeof(float)));
+        float *copy = ibl_gltf_alloc_unbacked(gltf, count, sizeof(float));
         if (!copy)
             return NULL;
         ibl_accessor_read(accessor, accessor->components, copy);

@@ -14,7 +14,6 @@ static ibl_status read_buffer_file(ibl_gltf *gltf, const char *uri, uint64_t len
     IBL_TRY(ibl_uri_to_path(gltf->builder->context, uri, path));
     IBL_TRY(ibl_scene_read_buffer_file(gltf->builder, path, length, &bytes->data));
     bytes->size = (size_t)length;
-    gltf->allowance += IBL_GLTF_ALLOWANCE_PER_BYTE * length;
     return IBL_OK;
 }
 
@@ -56,6 +55,14 @@ ibl_span ibl_gltf_buffer_range(ibl_gltf *gltf, const ibl_json *range)
                             "%zu bytes",
                             (unsigned long long)offset, (unsigned long long)length, buffer->size);
     return bytes;
+}
+
+void ibl_gltf_load_buffers(ibl_gltf *gltf)
+{
+    IBL_JSON_EACH (view, &gltf->tables[IBL_GLTF_VIEWS].array) {
+        IBL_GLTF_EXTENSION(meshopt, &view, "EXT_meshopt_compression");
+        (void)ibl_gltf_buffer_range(gltf, ibl_json_present(&meshopt) ? &meshopt : &view);
+    }
 }
 
 static void *load_view(ibl_gltf *gltf, const ibl_json *item)

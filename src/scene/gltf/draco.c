@@ -45,7 +45,9 @@ ibl_gltf_draco_job *ibl_gltf_queue_draco(ibl_gltf *gltf, const ibl_json *primiti
                                 .primitive = primitive->index};
     if (!ibl_draco_read_counts(view->bytes.data, view->bytes.size, &job->counts))
         (void)ibl_json_fail(extension, IBL_ERROR_MALFORMED, "its Draco data is damaged");
-    (void)ibl_gltf_charge(gltf, extension, job->counts.faces, 3 * sizeof(uint32_t));
+    ibl_gltf_charge(gltf, extension, job->counts.faces, 3 * sizeof(uint32_t));
+    if (IBL_MAX(job->counts.vertices, (uint64_t)3 * job->counts.faces) > IBL_SCENE_MAX_ELEMENTS)
+        (void)ibl_json_fail(extension, IBL_ERROR_LIMIT, "has more than 2^29 vertices or indices");
     return jobs[gltf->draco_job_count++] = view->draco_job = job;
 }
 
@@ -72,7 +74,7 @@ const ibl_accessor *ibl_gltf_draco_accessor(ibl_gltf *gltf, ibl_gltf_draco_job *
     if (job->output_count++ == MAX_OUTPUTS)
         (void)ibl_json_fail(reference, IBL_ERROR_LIMIT,
                             "more than %d attributes come from one Draco stream", MAX_OUTPUTS);
-    (void)ibl_gltf_charge(gltf, reference, job->counts.vertices, shape.stride);
+    ibl_gltf_charge(gltf, reference, job->counts.vertices, shape.stride);
     output *added = ibl_gltf_alloc(gltf, 1, sizeof *added);
     if (!added)
         return NULL;

@@ -8,10 +8,6 @@
 #include "scene/builder.h"
 
 #define IBL_GLTF_NONE UINT32_MAX
-/* Sparse accessors, instances and compressed meshes grow from a count. Together they may take this
- * much memory, and this much more for each byte of the files. */
-#define IBL_GLTF_BASE_ALLOWANCE ((uint64_t)256 << 20)
-#define IBL_GLTF_ALLOWANCE_PER_BYTE 256
 
 extern const ibl_scene_format ibl_gltf_format;
 
@@ -47,7 +43,8 @@ typedef struct ibl_gltf {
     ibl_json root;
     ibl_span binary_chunk;
     ibl_gltf_table tables[IBL_GLTF_KIND_COUNT];
-    uint64_t allowance; /* bytes that may still be made from counts that no data backs */
+    uint64_t expansion; /* bytes, as counted so far */
+    bool has_loaded_buffers;
     struct ibl_gltf_draco_job **draco_jobs;
     size_t draco_job_count, draco_job_capacity;
 } ibl_gltf;
@@ -81,15 +78,20 @@ void *ibl_gltf_follow(ibl_gltf *gltf, ibl_gltf_kind kind, const ibl_json *value,
 void *ibl_gltf_allocated(ibl_gltf *gltf, const void *block);
 /* Zeroed, in the scene. */
 void *ibl_gltf_alloc(ibl_gltf *gltf, size_t count, size_t size);
-/* Takes count * size bytes from the allowance, or fails the document at `place`. */
-bool ibl_gltf_charge(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size);
-/* Uninitialised, in the scene, and charged to the allowance. */
-void *ibl_gltf_alloc_unbacked(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size);
+/* Uninitialised. expansion.c must have counted it. */
+void *ibl_gltf_alloc_unbacked(ibl_gltf *gltf, size_t count, size_t size);
 
 const char *ibl_gltf_name(const ibl_json *object);
 /* Copies in the scene; NULL if absent. */
 const char *ibl_gltf_string(ibl_gltf *gltf, const ibl_json *value, const char *key);
 const char *ibl_gltf_json_text(ibl_gltf *gltf, const ibl_json *value, const char *key);
+
+/* ---- expansion.c ---- */
+
+/* Fails the document if its counts ask for too much memory. To be called before any is taken. */
+void ibl_gltf_check_expansion(ibl_gltf *gltf);
+/* Counts count * size bytes, or fails the document at `place`. */
+void ibl_gltf_charge(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size);
 
 /* ---- buffers.c ---- */
 
@@ -108,9 +110,12 @@ const ibl_scene_image *ibl_gltf_image_at(ibl_gltf *gltf, const ibl_json *value, 
 
 /* The bytes that `buffer`, `byteOffset` and `byteLength` name. */
 ibl_span ibl_gltf_buffer_range(ibl_gltf *gltf, const ibl_json *range);
+/* Loads every buffer that a view reads. */
+void ibl_gltf_load_buffers(ibl_gltf *gltf);
 
 /* ---- meshopt.c ---- */
 
+void ibl_gltf_charge_meshopt(ibl_gltf *gltf, const ibl_json *extension); /* which may be absent */
 ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension);
 
 /* ---- accessors.c ---- */

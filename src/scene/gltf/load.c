@@ -118,6 +118,7 @@ static void load_parts(ibl_gltf *gltf)
     const ibl_json variants = ibl_json_get(&extension, "variants");
     gltf->scene->variants = load_names(gltf, &variants, &gltf->scene->variant_count);
     const ibl_json scene = choose_scene(gltf);
+    ibl_gltf_check_expansion(gltf);
 
     ibl_gltf_load_materials(gltf);
     ibl_gltf_load_meshes(gltf);
@@ -130,12 +131,8 @@ static void load_parts(ibl_gltf *gltf)
 
 static ibl_status load_document(ibl_scene_builder *builder, ibl_json root, ibl_span binary_chunk)
 {
-    ibl_gltf gltf = {.builder = builder,
-                     .scene = builder->scene,
-                     .root = root,
-                     .binary_chunk = binary_chunk,
-                     .allowance = IBL_GLTF_BASE_ALLOWANCE +
-                                  IBL_GLTF_ALLOWANCE_PER_BYTE * builder->input->size};
+    ibl_gltf gltf = {
+        .builder = builder, .scene = builder->scene, .root = root, .binary_chunk = binary_chunk};
     load_parts(&gltf);
     for (int kind = 0; kind < IBL_GLTF_KIND_COUNT; kind++)
         ibl_free(builder->context, gltf.tables[kind].entries);

@@ -86,8 +86,7 @@ static void read_variants(ibl_gltf *gltf, const ibl_json *extension, ibl_primiti
     const ibl_json mappings = ibl_json_get(extension, "mappings");
     if (!ibl_json_count(&mappings))
         return;
-    const ibl_material **materials =
-        ibl_gltf_alloc_unbacked(gltf, &mappings, count, sizeof(ibl_material *));
+    const ibl_material **materials = ibl_gltf_alloc_unbacked(gltf, count, sizeof(ibl_material *));
     if (!materials)
         return;
     primitive->variant_materials = memset(materials, 0, count * sizeof(ibl_material *));

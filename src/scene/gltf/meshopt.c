@@ -18,6 +18,20 @@ static bool stride_fits(int mode, int filter, size_t stride)
     return stride && stride % 4 == 0;
 }
 
+static bool stream_can_hold(uint64_t count, size_t stride, uint64_t stream_size)
+{
+    return count * stride / BEST_RATIO <= stream_size;
+}
+
+void ibl_gltf_charge_meshopt(ibl_gltf *gltf, const ibl_json *extension)
+{
+    const uint64_t count = ibl_json_whole(extension, "count", UINT32_MAX, 0);
+    const size_t stride = (size_t)ibl_json_whole(extension, "byteStride", 256, 0);
+    /* Else it is damaged, and is refused as that. */
+    if (stream_can_hold(count, stride, ibl_json_whole(extension, "byteLength", 1ULL << 53, 0)))
+        ibl_gltf_charge(gltf, extension, count, stride);
+}
+
 ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension)
 {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
@@ -38,7 +52,7 @@ ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension)
         (void)ibl_json_fail(extension, IBL_ERROR_MALFORMED,
                             "byteStride %zu does not suit mode %s and filter %s", stride,
                             modes[mode], filters[filter]);
-    if ((mode == TRIANGLES && count % 3) || (uint64_t)count * stride / BEST_RATIO > stream.size)
+    if ((mode == TRIANGLES && count % 3) || !stream_can_hold(count, stride, stream.size))
         (void)ibl_json_fail(&count_value, IBL_ERROR_MALFORMED,
                             "%zu does not suit mode %s in %zu bytes", count, modes[mode],
                             stream.size);
@@ -46,8 +60,7 @@ ibl_span ibl_gltf_decode_meshopt(ibl_gltf *gltf, const ibl_json *extension)
         (void)ibl_json_fail(extension, IBL_ERROR_UNSUPPORTED,
                             "the data is in KHR_meshopt_compression's newer encoding, which is not "
                             "supported");
-    uint8_t *decoded =
-        ibl_gltf_ok(gltf) ? ibl_gltf_alloc_unbacked(gltf, &count_value, count, stride) : NULL;
+    uint8_t *decoded = ibl_gltf_alloc_unbacked(gltf, count, stride);
     if (!decoded)
         return (ibl_span){0};
     if (decoders[mode](decoded, count, stride, stream.data, stream.size) != 0)

@@ -157,7 +157,7 @@ static void read_weights(ibl_gltf *gltf, const ibl_json *item, ibl_scene_node *n
 {
     const ibl_json mesh = ibl_gltf_item(&gltf->tables[IBL_GLTF_MESHES], node->mesh->index);
     const uint32_t count = node->mesh->target_count;
-    float *weights = ibl_gltf_alloc_unbacked(gltf, item, count, sizeof *weights);
+    float *weights = ibl_gltf_alloc_unbacked(gltf, count, sizeof *weights);
     if (weights && !ibl_json_floats(item, "weights", weights, count) &&
         !ibl_json_floats(&mesh, "weights", weights, count))
         memset(weights, 0, count * sizeof *weights);
@@ -197,7 +197,7 @@ static void read_instances(ibl_gltf *gltf, const ibl_json *extension, ibl_scene_
     const float *translations = instance_values(gltf, &attributes, "TRANSLATION", 3);
     const float *rotations = instance_values(gltf, &attributes, "ROTATION", 4);
     const float *scales = instance_values(gltf, &attributes, "SCALE", 3);
-    float(*matrices)[16] = ibl_gltf_alloc_unbacked(gltf, extension, count, sizeof *matrices);
+    float(*matrices)[16] = ibl_gltf_alloc_unbacked(gltf, count, sizeof *matrices);
     for (size_t i = 0; matrices && i < count; i++) {
         ibl_transform transform = IBL_IDENTITY_TRANSFORM;
         if (translations)

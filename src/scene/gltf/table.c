@@ -80,22 +80,11 @@ void *ibl_gltf_alloc(ibl_gltf *gltf, size_t count, size_t size)
     return ibl_gltf_allocated(gltf, ibl_scene_alloc(gltf->builder, count, size));
 }
 
-bool ibl_gltf_charge(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size)
+void *ibl_gltf_alloc_unbacked(ibl_gltf *gltf, size_t count, size_t size)
 {
-    if (count > gltf->allowance / size)
-        (void)ibl_json_fail(place, IBL_ERROR_LIMIT,
-                            "a count of %llu is too large for a file of this size",
-                            (unsigned long long)count);
-    else
-        gltf->allowance -= count * size;
-    return ibl_gltf_ok(gltf);
-}
-
-void *ibl_gltf_alloc_unbacked(ibl_gltf *gltf, const ibl_json *place, uint64_t count, size_t size)
-{
-    if (!ibl_gltf_charge(gltf, place, count, size))
+    if (!ibl_gltf_ok(gltf))
         return NULL;
-    return ibl_gltf_allocated(gltf, ibl_scene_alloc_raw(gltf->builder, (size_t)count, size));
+    return ibl_gltf_allocated(gltf, ibl_scene_alloc_raw(gltf->builder, count, size));
 }
 
 const char *ibl_gltf_name(const ibl_json *object)

@@ -52,7 +52,8 @@ class Walker
         if (depth > deepestNesting)
             throw std::runtime_error("prims nest over 1000 deep, or an instancer instances itself");
         SdfPathVector prototypes;
-        if (const UsdGeomPointInstancer instancer{prim})
+        const UsdGeomPointInstancer instancer(prim);
+        if (instancer)
             instancer.GetPrototypesRel().GetForwardedTargets(&prototypes);
         else if (prim.IsInstance())
             prototypes = {prim.GetPrototype().GetPath()};
@@ -63,6 +64,15 @@ class Walker
                 prototypeSizes[path] = countPrims(prototype, depth + 1);
             count += prototypeSizes[path];
         }
+        // Joints become nodes too, and so does each instance that moves, with all that is below it.
+        VtTokenArray joints;
+        if (const UsdSkelSkeleton skeleton{prim}; skeleton && skeleton.GetJointsAttr().Get(&joints))
+            count += double(joints.size());
+        VtIntArray choices;
+        if (instancer && instancer.GetProtoIndicesAttr().Get(&choices, timeline.start) &&
+            mayMove(instancer, choices.size()) && sampledTimes(instancer).size() > 1)
+            for (const size_t choice : choices.AsConst())
+                count += choice < prototypes.size() ? 1 + prototypeSizes[prototypes[choice]] : 0;
         if (prototypes.empty())
             for (const UsdPrim &child : prim.GetFilteredChildren(UsdPrimIsActive))
                 count += child.GetSpecifier() == SdfSpecifierDef ? countPrims(child, depth + 1) : 0;
@@ -175,10 +185,8 @@ class Walker
         return matrices;
     }
 
-    // The times at which each instance gets a key, unless there would be too many.
-    TimeCodes instanceTimes(const UsdGeomPointInstancer &instancer, size_t count)
+    static TimeCodes sampledTimes(const UsdGeomPointInstancer &instancer)
     {
-        constexpr size_t mostKeys = size_t(1) << 21, mostMoving = 100000;
         TimeCodes times;
         // By name, since older releases lack this one.
         const UsdAttribute precise = instancer.GetPrim().GetAttribute(TfToken("orientationsf"));
@@ -186,9 +194,23 @@ class Walker
                                              instancer.GetOrientationsAttr(), precise,
                                              instancer.GetScalesAttr()},
                                             &times);
+        return times;
+    }
+
+    static bool mayMove(const UsdGeomPointInstancer &instancer, size_t count)
+    {
+        constexpr size_t mostMoving = 100000;
+        return count <= mostMoving && !instancer.GetProtoIndicesAttr().ValueMightBeTimeVarying();
+    }
+
+    // The times at which each instance gets a key, unless there would be too many.
+    TimeCodes instanceTimes(const UsdGeomPointInstancer &instancer, size_t count)
+    {
+        constexpr size_t mostKeys = size_t(1) << 21;
+        const TimeCodes times = sampledTimes(instancer);
         if (times.size() < 2 || count == 0)
             return {};
-        if (count <= mostMoving && !instancer.GetProtoIndicesAttr().ValueMightBeTimeVarying())
+        if (mayMove(instancer, count))
             return Timeline::thinned(times, mostKeys / count);
         out.warn(instancer.GetPath().GetString() +
                  " has too many instances, or a changing set of them, so they stay still");
