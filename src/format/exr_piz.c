@@ -108,16 +108,17 @@ static bool assign_codes(uint32_t first_symbol, tables *t)
     return true;
 }
 
-/* The next code waits only for this one's length, which its prefix nearly always tells. */
+/* The next code waits only for this one's length, which its prefix nearly always tells. More
+ * bits are loaded meanwhile. */
 static __attribute__((noinline)) bool decode_words(const tables *t, const uint8_t *bytes,
                                                    uint64_t bit_count, uint16_t *words,
                                                    size_t count)
 {
     const size_t codes_in_a_window = WINDOW_BITS / t->longest, run_place = t->run_place;
     size_t done = 0;
-    uint64_t bit = 0;
+    uint64_t bit = 0, window = window_at(bytes, 0);
     while (done < count && bit <= bit_count) {
-        uint64_t window = window_at(bytes, bit);
+        const uint64_t ahead = bit + WINDOW_BITS, next_window = window_at(bytes, ahead);
         const size_t end = IBL_MIN(done + codes_in_a_window, count);
         for (; done < end; done++) {
             size_t length = t->least_length[window >> (64 - PREFIX_BITS)];
@@ -130,15 +131,17 @@ static __attribute__((noinline)) bool decode_words(const tables *t, const uint8_
                 break;
             words[done] = t->words[place];
         }
+        window |= next_window >> (ahead - bit);
         if (done == end)
             continue;
-        const size_t run = (size_t)(window_at(bytes, bit) >> 56);
+        const size_t run = (size_t)(window >> 56);
         if (done == 0 || run > count - done)
             return false;
         for (size_t i = 0; i < run; i++)
             words[done + i] = words[done - 1];
         done += run;
         bit += 8;
+        window = window_at(bytes, IBL_MIN(bit, bit_count));
     }
     return bit <= bit_count;
 }

@@ -13,14 +13,24 @@ IBL_INLINE void load_at_most(void *vector, size_t size, const uint8_t *source, s
         memcpy(memset(vector, 0, size), source, left);
 }
 
+IBL_INLINE vuint widen_halves(vshort halves)
+{
+#if IBL_LANES == 16
+    return (vuint)_mm512_cvtph_ps((__m256i)halves);
+#elif IBL_LANES == 8
+    return (vuint)_mm256_cvtph_ps((__m128i)halves);
+#else
+    const vuint bits = __builtin_convertvector(halves, vuint);
+    return (vuint)vfrom_small_float((vint)(bits & 0x7fff), 10) | (bits & 0x8000) << 16;
+#endif
+}
+
 void IBL_KERNEL(ibl_decode_halves)(const uint8_t *source, size_t count, float *values)
 {
     for (size_t i = 0; i < count; i += IBL_LANES) {
         vshort halves;
         load_at_most(&halves, sizeof halves, source + 2 * i, 2 * (count - i));
-        const vuint bits = __builtin_convertvector(halves, vuint);
-        const vuint magnitude = (vuint)vfrom_small_float((vint)(bits & 0x7fff), 10);
-        const vuint floats = magnitude | (bits & 0x8000) << 16;
+        const vuint floats = widen_halves(halves);
         if (count - i >= IBL_LANES)
             vstore(values + i, (vfloat)floats);
         else
