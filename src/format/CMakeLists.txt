@@ -21,16 +21,19 @@ iblkit_sources(iblkit
   path.c
   png_writer.c
   polynomial.c
+  primaries.c
   radiance.c
   radiance_header.c
   radiance_index.c
   radiance_kernel.c
   radiance_writer.c
   rearrange.c
+  row_cache.c
   row_pass.c
   save.c
   six_images.c
   stored.c
+  stream.c
   texel_rows.c)
 if(WIN32)
   iblkit_sources(iblkit filesystem_windows.c)
@@ -56,10 +59,9 @@ iblkit_sources(iblkit
   png_codec.c
   png_lines.c
   png_lines_kernel.c
-  primaries.c
   rgbd_faces.c
   webp_codec.c)
-iblkit_link_packages(iblkit OpenEXR jansson libdeflate libjpeg libpng libwebp libzstd)
+iblkit_link_packages(iblkit OpenEXR jansson libdeflate libisal libjpeg libpng libwebp libzstd)
 
 # Linked into a program ahead of iblkit_static, this puts off loading the codec libraries until a
 # file needs one; see codec_stubs.c.

@@ -66,6 +66,12 @@ ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source, void *dest
     FORWARD(ibl_zstd_decompress, "zstd", source, destination, size);
 }
 
+ibl_status ibl_open_compressed_level(ibl_context *context, const ibl_image *image, uint32_t level,
+                                     bool is_zstd, ibl_stream **stream)
+{
+    FORWARD(ibl_open_compressed_level, is_zstd ? "zstd" : "zlib", image, level, is_zstd, stream);
+}
+
 ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source, void *destination,
                                size_t size)
 {

@@ -2,8 +2,7 @@
 #ifndef IBL_FORMAT_COMPRESSION_H
 #define IBL_FORMAT_COMPRESSION_H
 
-#include "base/bytes.h"
-#include "base/context.h"
+#include "format/image.h"
 
 /* The most that a byte of either stream can inflate to. */
 #define IBL_ZSTD_LARGEST_RATIO 65536
@@ -21,5 +20,10 @@ IBL_INTERNAL ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span sourc
                                             void *destination, size_t size);
 IBL_INTERNAL ibl_status ibl_zlib_decompress(ibl_context *context, ibl_span source,
                                             void *destination, size_t size);
+
+/* For a level that is one zstd or zlib stream, placed as its first face. */
+IBL_INTERNAL ibl_status ibl_open_compressed_level(ibl_context *context, const ibl_image *image,
+                                                  uint32_t level, bool is_zstd,
+                                                  ibl_stream **stream);
 
 #endif

@@ -58,7 +58,7 @@ static void add_up(const channel_tally *tallies, const ibl_rows *rows, ibl_summa
 static ibl_status summarize(ibl_context *context, ibl_image *image, ibl_summary *summary)
 {
     ibl_rows *rows;
-    IBL_TRY(ibl_image_take_rows(context, image, &rows));
+    IBL_TRY(ibl_image_take_rows(context, image, false, &rows));
     channel_tally *tallies = ibl_alloc(context, rows->height, 3 * sizeof *tallies);
     const ibl_status status =
         tallies ? ibl_visit_rows(context, rows, 0, rows->height, tally_rows, tallies)

@@ -92,7 +92,7 @@ void ibl_image_mark_atlas(ibl_image *image)
 uint64_t ibl_image_face_bytes(const ibl_image *image, uint32_t level)
 {
     return (uint64_t)ibl_row_bytes(image->format, ibl_level_side(image->facts.width, level)) *
-           ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
+           ibl_image_stored_rows(image, level);
 }
 
 ibl_status ibl_image_place_face(ibl_context *context, ibl_image *image, uint32_t level,
@@ -129,11 +129,6 @@ uint8_t *ibl_image_alloc_level(ibl_context *context, const ibl_image *image, uin
                      (size_t)IBL_MIN(ibl_image_face_bytes(image, level), SIZE_MAX));
 }
 
-static uint32_t stored_rows(const ibl_image *image, uint32_t level)
-{
-    return ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
-}
-
 static ibl_status read_plain_level(ibl_context *context, const ibl_image *image, uint32_t level,
                                    uint8_t **pixels)
 {
@@ -143,13 +138,27 @@ static ibl_status read_plain_level(ibl_context *context, const ibl_image *image,
     const size_t size = (size_t)ibl_image_face_bytes(image, level);
     for (uint32_t face = 0; face < ibl_image_faces(image); face++) {
         const ibl_extent stored = image->stored[level][face];
-        const uint32_t pieces = stored.size == size ? 1 : stored_rows(image, level); /* if padded */
+        const uint32_t pieces =
+            stored.size == size ? 1 : ibl_image_stored_rows(image, level); /* if padded */
         for (uint32_t i = 0; i < pieces; i++, next += size / pieces)
             IBL_TRY(ibl_input_read(context, &image->input,
                                    stored.offset + i * (stored.size / pieces), size / pieces,
                                    next));
     }
     return IBL_OK;
+}
+
+static ibl_status read_whole_stream(ibl_context *context, const ibl_image *image, uint32_t level,
+                                    uint8_t **pixels)
+{
+    if (!(*pixels = ibl_image_alloc_level(context, image, level)))
+        return IBL_ERROR_MEMORY;
+    ibl_stream *stream;
+    IBL_TRY(image->open_stream(context, image, level, &stream));
+    const ibl_status status = stream->read(
+        context, stream, ibl_image_faces(image) * ibl_image_stored_rows(image, level), *pixels);
+    stream->close(context, stream);
+    return status;
 }
 
 static void swap_rows(uint8_t *restrict first, uint8_t *restrict second, size_t size)
@@ -165,10 +174,12 @@ ibl_status ibl_image_read_level(ibl_context *context, const ibl_image *image, ui
                                 uint8_t **pixels)
 {
     *pixels = NULL;
-    const size_t rows = stored_rows(image, level);
+    const size_t rows = ibl_image_stored_rows(image, level);
     if (image->bottom_up && rows != ibl_level_side(image->facts.height, level))
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "bottom-up BC6H is not supported");
-    IBL_TRY((image->unpack ? image->unpack : read_plain_level)(context, image, level, pixels));
+    IBL_TRY((image->unpack        ? image->unpack
+             : image->open_stream ? read_whole_stream
+                                  : read_plain_level)(context, image, level, pixels));
     const size_t row_bytes = (size_t)ibl_image_face_bytes(image, level) / rows;
     for (size_t face = 0; image->bottom_up && face < ibl_image_faces(image); face++)
         for (size_t y = 0; y < rows / 2; y++)
@@ -177,33 +188,40 @@ ibl_status ibl_image_read_level(ibl_context *context, const ibl_image *image, ui
     return IBL_OK;
 }
 
-static ibl_status stream_texels(ibl_context *context, ibl_image *image, ibl_rows **rows)
+void ibl_image_use_texels(ibl_image *image, const uint8_t *pixels)
 {
-    const ibl_texels shape = {image->format,
-                              image->facts.width,
-                              image->facts.height,
-                              ibl_image_faces(image),
-                              (size_t)(image->stored[0][0].size / stored_rows(image, 0)),
-                              {0}};
-    const ibl_input input = image->input;
-    image->input = ibl_input_borrow(NULL, 0);
-    return ibl_rows_from_input(context, &shape, input, image->stored[0], rows);
+    const size_t size = (size_t)ibl_image_face_bytes(image, 0);
+    image->input = ibl_input_borrow(pixels, ibl_image_faces(image) * size);
+    image->open_stream = NULL;
+    for (size_t face = 0; face < 6; face++)
+        image->stored[0][face] = (ibl_extent){face * size, size};
 }
 
-ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, ibl_rows **rows)
+static ibl_status hold_level(ibl_context *context, ibl_image *image)
 {
-    *rows = image->rows;
-    image->rows = NULL;
-    if (*rows)
-        return IBL_OK;
-    if (!image->unpack && !image->bottom_up)
-        return stream_texels(context, image, rows);
     uint8_t *pixels;
     const ibl_status status = ibl_image_read_level(context, image, 0, &pixels);
     if (status != IBL_OK) {
         ibl_free(context, pixels);
         return status;
     }
-    const ibl_texels texels = ibl_image_texels(image, 0, pixels);
-    return ibl_rows_from_texels(context, &texels, pixels, rows);
+    ibl_input_close(context, &image->input);
+    ibl_image_use_texels(image, pixels);
+    image->input.owned = pixels;
+    return IBL_OK;
+}
+
+ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, bool at_once,
+                               ibl_rows **rows)
+{
+    *rows = image->rows;
+    image->rows = NULL;
+    if (*rows)
+        return IBL_OK;
+    if (image->can_drop_alpha)
+        image->format.channels = 3;
+    if (image->unpack || image->bottom_up ||
+        (image->open_stream && (at_once || image->is_one_piece)))
+        IBL_TRY(hold_level(context, image));
+    return ibl_rows_from_image(context, image, rows);
 }

@@ -2,9 +2,9 @@
 #ifndef IBL_FORMAT_IMAGE_H
 #define IBL_FORMAT_IMAGE_H
 
-#include "base/bytes.h"
-#include "base/input.h"
 #include "base/rows.h"
+#include "format/primaries.h"
+#include "format/stream.h"
 #include "iblkit/file.h"
 #include "pixel/texels.h"
 #include "sphere/faces.h"
@@ -30,10 +30,17 @@ struct ibl_image {
     ibl_texel_format format;
     ibl_extent stored[IBL_MAX_LEVELS][6];
     bool bottom_up;
-    /* As ibl_image_read_level, with the rows in the file's order. NULL if the file holds plain
-     * texels, in rows of equal size. */
+    bool converts; /* from other primaries */
+    ibl_matrix to_rec709;
+
+    /* Unless the file holds plain texels in rows of equal size, one of these gives a level's rows
+     * in the file's order. The first is as ibl_image_read_level. A stream borrows the input. */
     ibl_status (*unpack)(ibl_context *context, const ibl_image *image, uint32_t level,
                          uint8_t **pixels);
+    ibl_status (*open_stream)(ibl_context *context, const ibl_image *image, uint32_t level,
+                              ibl_stream **stream);
+    bool is_one_piece;   /* the stream's rows must be read all at once */
+    bool can_drop_alpha; /* the stream follows a change of the format to three channels */
 };
 
 /* Both leave a closed image after a failure, with whatever facts are known. Messages give the cause
@@ -79,6 +86,12 @@ static inline uint32_t ibl_level_side(uint32_t side, uint32_t level)
     return IBL_MAX(side >> level, 1);
 }
 
+/* In one face. A row of BC6H is a row of blocks. */
+static inline uint32_t ibl_image_stored_rows(const ibl_image *image, uint32_t level)
+{
+    return ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
+}
+
 /* Bytes in one face of a level, without padding. */
 uint64_t ibl_image_face_bytes(const ibl_image *image, uint32_t level);
 
@@ -93,8 +106,12 @@ ibl_status ibl_image_read_level(ibl_context *context, const ibl_image *image, ui
 /* The shape of what that gives. */
 ibl_texels ibl_image_texels(const ibl_image *image, uint32_t level, const uint8_t *pixels);
 
+/* Makes such a level 0 the image's input, which borrows it. */
+void ibl_image_use_texels(ibl_image *image, const uint8_t *pixels);
+
 /* Level 0 as rows, which outlive the image. Faces follow each other unless the image has a sheet.
- */
-ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, ibl_rows **rows);
+ * `at_once` has a stream decoded now and held, which suits a reader that goes back and forth. */
+ibl_status ibl_image_take_rows(ibl_context *context, ibl_image *image, bool at_once,
+                               ibl_rows **rows);
 
 #endif

@@ -91,7 +91,7 @@ static ibl_status place_level(ibl_context *context, ibl_image *image, uint32_t l
                               uint64_t *offset)
 {
     const uint64_t faces = ibl_image_faces(image);
-    const uint32_t rows = ibl_row_count(image->format, ibl_level_side(image->facts.height, level));
+    const uint32_t rows = ibl_image_stored_rows(image, level);
     const uint64_t packed = ibl_image_face_bytes(image, level);
     const uint64_t padded = IBL_ROUND_UP(packed / rows, 4) * rows;
     uint32_t stated;

@@ -146,44 +146,47 @@ ibl_status ibl_ktx2_read_level(ibl_context *context, const ibl_ktx2 *ktx, uint32
     return IBL_OK;
 }
 
-/* A supercompressed level is placed as its first face. */
-static ibl_status inflate_level(ibl_context *context, const ibl_image *image, uint32_t level,
-                                __typeof__(ibl_zstd_decompress) *decompress, uint8_t **pixels)
+static ibl_status open_zstd(ibl_context *context, const ibl_image *image, uint32_t level,
+                            ibl_stream **stream)
 {
-    const ibl_extent stored = image->stored[level][0];
-    *pixels = ibl_image_alloc_level(context, image, level);
-    if (!*pixels)
-        return IBL_ERROR_MEMORY;
-    uint8_t *bytes;
-    ibl_status status = ibl_image_read_part(context, image, stored, &bytes);
-    if (status == IBL_OK)
-        status = decompress(context, (ibl_span){bytes, (size_t)stored.size}, *pixels,
-                            ibl_image_faces(image) * (size_t)ibl_image_face_bytes(image, level));
-    ibl_free(context, bytes);
-    return status;
+    return ibl_open_compressed_level(context, image, level, true, stream);
 }
 
-static ibl_status unpack_zstd(ibl_context *context, const ibl_image *image, uint32_t level,
-                              uint8_t **pixels)
+static ibl_status open_zlib(ibl_context *context, const ibl_image *image, uint32_t level,
+                            ibl_stream **stream)
 {
-    return inflate_level(context, image, level, ibl_zstd_decompress, pixels);
+    return ibl_open_compressed_level(context, image, level, false, stream);
 }
 
-static ibl_status unpack_zlib(ibl_context *context, const ibl_image *image, uint32_t level,
-                              uint8_t **pixels)
+#define LAST_PRIMARIES 11
+#define D65 0.3127f, 0.329f
+#define ACES_WHITE 0.32168f, 0.33767f
+
+/* Returns whether the primaries are other than Rec. 709's. */
+static bool find_conversion(uint8_t primaries, ibl_matrix *to_rec709)
 {
-    return inflate_level(context, image, level, ibl_zlib_decompress, pixels);
+    static const float chromaticities[LAST_PRIMARIES + 1][4][2] = {
+        [2] = {{0.64f, 0.33f}, {0.29f, 0.6f}, {0.15f, 0.06f}, {D65}},           /* BT.601, EBU */
+        {{0.63f, 0.34f}, {0.31f, 0.595f}, {0.155f, 0.07f}, {D65}},              /* BT.601, SMPTE */
+        {{0.708f, 0.292f}, {0.17f, 0.797f}, {0.131f, 0.046f}, {D65}},           /* BT.2020 */
+        {{1, 0}, {0, 1}, {0, 0}, {1 / 3.0f, 1 / 3.0f}},                         /* CIE XYZ */
+        {{0.7347f, 0.2653f}, {0, 1}, {0.0001f, -0.077f}, {ACES_WHITE}},         /* ACES */
+        {{0.713f, 0.293f}, {0.165f, 0.83f}, {0.128f, 0.044f}, {ACES_WHITE}},    /* ACEScc */
+        {{0.67f, 0.33f}, {0.21f, 0.71f}, {0.14f, 0.08f}, {0.31f, 0.316f}},      /* NTSC 1953 */
+        {{0.63f, 0.34f}, {0.31f, 0.595f}, {0.155f, 0.07f}, {0.3101f, 0.3162f}}, /* PAL 525 */
+        {{0.68f, 0.32f}, {0.265f, 0.69f}, {0.15f, 0.06f}, {D65}},               /* Display P3 */
+        {{0.64f, 0.33f}, {0.21f, 0.71f}, {0.15f, 0.06f}, {D65}},                /* Adobe RGB */
+    };
+    return primaries > IBL_KTX2_PRIMARIES_BT709 &&
+           ibl_matrix_to_rec709(chromaticities[primaries], to_rec709);
 }
 
-/* Each would be silently wrong if taken for Rec. 709 RGB. */
+/* Each would be silently wrong if it were ignored. */
 static ibl_status check_colour(ibl_context *context, const ibl_ktx2 *ktx)
 {
-    static const char *const other_primaries[] = {
-        [4] = "Rec. 2020", [5] = "CIE XYZ", [6] = "ACES",        [7] = "ACEScc",
-        [8] = "NTSC 1953", [9] = "PAL 525", [10] = "Display P3", [11] = "Adobe RGB"};
-    if (ktx->primaries < IBL_COUNT(other_primaries) && other_primaries[ktx->primaries])
-        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "%s primaries are not supported in KTX2",
-                        other_primaries[ktx->primaries]);
+    if (ktx->primaries > LAST_PRIMARIES)
+        return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "colour primaries %u are not supported",
+                        ktx->primaries);
     if (ktx->transfer > IBL_KTX2_TRANSFER_SRGB)
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED,
                         "transfer function %u is not supported; use linear or sRGB", ktx->transfer);
@@ -200,13 +203,14 @@ static ibl_status describe_image(ibl_context *context, ibl_span front, ibl_image
     IBL_TRY(ibl_check_one_layer(context, ktx.depth, ktx.layers));
     IBL_TRY(ibl_format_of_code(context, &ibl_ktx2_formats, ktx.vk_format, &image->format));
     IBL_TRY(check_colour(context, &ktx));
+    image->converts = find_conversion(ktx.primaries, &image->to_rec709);
     const ibl_texel_kind kind = image->format.kind;
     if (kind == IBL_TEXEL_UNORM8 || kind == IBL_TEXEL_UNORM16 || kind == IBL_TEXEL_RGB10A2)
         image->format.srgb |= ktx.transfer == IBL_KTX2_TRANSFER_SRGB;
     IBL_TRY(ibl_image_set_shape(context, image, ktx.width, ktx.height, ktx.faces, ktx.level_count));
     if (ktx.supercompression != IBL_KTX2_PLAIN)
-        image->unpack = ktx.supercompression == IBL_KTX2_ZSTD ? unpack_zstd : unpack_zlib;
-    const uint32_t parts = image->unpack ? 1 : ktx.faces;
+        image->open_stream = ktx.supercompression == IBL_KTX2_ZSTD ? open_zstd : open_zlib;
+    const uint32_t parts = image->open_stream ? 1 : ktx.faces;
     for (uint32_t l = 0; l < ktx.level_count; l++) {
         IBL_TRY(check_level(context, &ktx, l, ktx.faces * ibl_image_face_bytes(image, l)));
         uint64_t offset = ktx.levels[l].offset;

@@ -11,6 +11,7 @@ typedef struct ibl_ktx2_header {
     uint64_t global_offset, global_size;
 } ibl_ktx2_header;
 
+enum { IBL_KTX2_PRIMARIES_BT709 = 1 };
 enum { IBL_KTX2_TRANSFER_LINEAR = 1, IBL_KTX2_TRANSFER_SRGB = 2 };
 
 /* The data format descriptor's size and basic block; its samples follow. */

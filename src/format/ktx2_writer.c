@@ -11,7 +11,7 @@
 #define FLOAT_ONE 0x3f800000
 #define FLOAT_MINUS_ONE 0xbf800000
 
-enum { MODEL_RGBSDA = 1, MODEL_BC6H = 133, PRIMARIES_BT709 = 1, DESCRIPTOR_VERSION = 2 };
+enum { MODEL_RGBSDA = 1, MODEL_BC6H = 133, DESCRIPTOR_VERSION = 2 };
 enum { ALPHA = 15, IS_LINEAR = 0x10, IS_EXPONENT = 0x20, IS_SIGNED = 0x40, IS_FLOAT = 0x80 };
 
 typedef struct level_entry {
@@ -75,7 +75,7 @@ static void describe_format(ibl_encoding encoding, front_matter *front)
         .version = DESCRIPTOR_VERSION,
         .block_size = (uint16_t)(size - sizeof front->descriptor.total_size),
         .color_model = is_bc6h ? MODEL_BC6H : MODEL_RGBSDA,
-        .primaries = PRIMARIES_BT709,
+        .primaries = IBL_KTX2_PRIMARIES_BT709,
         .transfer = format.srgb ? IBL_KTX2_TRANSFER_SRGB : IBL_KTX2_TRANSFER_LINEAR,
         .block_sides_less_one = {is_bc6h ? 3 : 0, is_bc6h ? 3 : 0},
         .plane_bytes = {block_bytes},

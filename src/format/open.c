@@ -66,7 +66,7 @@ static ibl_status wrap_image(ibl_context *context, ibl_image *image, const char 
                                       image->facts.layout == IBL_LAYOUT_VERTICAL_CROSS);
     ibl_rows *rows;
     IBL_TRY(choose_layout(context, image, &layout, &sheet));
-    IBL_TRY(ibl_image_take_rows(context, image, &rows));
+    IBL_TRY(ibl_image_take_rows(context, image, sheet && sheet->columns > 1, &rows));
     const ibl_status status = is_guessed_cross ? ibl_check_cross(context, sheet, rows) : IBL_OK;
     if (status != IBL_OK) {
         rows->destroy(context, rows);

@@ -2,90 +2,89 @@
 
 #include "format/container.h"
 #include "format/picture_codecs.h"
-#include "format/png_lines.h"
 
-/* Holds the header, unless the picture comes with a great deal of metadata. */
-#define USUAL_FRONT (1 << 20)
-
-static ibl_status run_codec(ibl_context *context, ibl_span file, ibl_picture *picture)
+static ibl_status open_picture(ibl_context *context, const ibl_input *input,
+                               ibl_container container, ibl_picture_stream **opened)
 {
-    switch (ibl_container_of_bytes(file)) {
-    case IBL_CONTAINER_PNG:
-        return ibl_png_codec(context, file, picture);
-    case IBL_CONTAINER_JPEG:
-        return ibl_jpeg_codec(context, file, picture);
-    case IBL_CONTAINER_WEBP:
-        return ibl_webp_codec(context, file, picture);
-    default:
+    const ibl_picture_codec *codec = container == IBL_CONTAINER_PNG    ? &ibl_png_codec
+                                     : container == IBL_CONTAINER_JPEG ? &ibl_jpeg_codec
+                                     : container == IBL_CONTAINER_WEBP ? &ibl_webp_codec
+                                                                       : NULL;
+    if (!codec)
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "the picture is not PNG, JPEG or WebP");
-    }
+    ibl_picture_stream *source = ibl_alloc_zeroed(context, 1, codec->size);
+    if (!source)
+        return IBL_ERROR_MEMORY;
+    source->stream = codec->functions;
+    source->picture.bits = 8;
+    source->channels = 4;
+    ibl_feed_start(&source->feed, input, 0, input->size);
+    const ibl_status status = codec->start(context, source);
+    if (status == IBL_OK)
+        *opened = source;
+    else
+        source->stream.close(context, &source->stream);
+    return status;
 }
 
 ibl_status ibl_picture_measure(ibl_context *context, ibl_span file, ibl_picture *picture)
 {
-    *picture = (ibl_picture){.bits = 8};
-    IBL_TRY(run_codec(context, file, picture));
-    return ibl_check_image_size(context, picture->width, picture->height);
-}
-
-/* The picture has been measured. Its depth is 8 or the file's. */
-static ibl_status decode(ibl_context *context, ibl_span file, ibl_picture *picture)
-{
-    picture->pixels =
-        ibl_alloc(context, picture->height, ibl_picture_row_bytes(picture) + IBL_PICTURE_ROW_SLACK);
-    const ibl_status status =
-        picture->pixels ? run_codec(context, file, picture) : IBL_ERROR_MEMORY;
-    if (status != IBL_OK) {
-        ibl_free(context, picture->pixels);
-        picture->pixels = NULL;
-    }
-    return status;
+    const ibl_input input = ibl_input_borrow(file.data, file.size);
+    ibl_picture_stream *source;
+    *picture = (ibl_picture){0};
+    IBL_TRY(open_picture(context, &input, ibl_container_of_bytes(file), &source));
+    *picture = source->picture;
+    source->stream.close(context, &source->stream);
+    return IBL_OK;
 }
 
 ibl_status ibl_picture_decode(ibl_context *context, ibl_span file, ibl_picture *picture)
 {
-    IBL_TRY(ibl_picture_measure(context, file, picture));
-    picture->bits = 8;
-    return decode(context, file, picture);
+    const ibl_input input = ibl_input_borrow(file.data, file.size);
+    ibl_picture_stream *source;
+    *picture = (ibl_picture){0};
+    IBL_TRY(open_picture(context, &input, ibl_container_of_bytes(file), &source));
+    source->picture.bits = 8;
+    *picture = source->picture;
+    uint8_t *pixels = ibl_alloc(context, picture->height, ibl_picture_row_bytes(source));
+    const ibl_status status =
+        pixels ? source->stream.read(context, &source->stream, picture->height, pixels)
+               : IBL_ERROR_MEMORY;
+    source->stream.close(context, &source->stream);
+    if (status == IBL_OK)
+        picture->pixels = pixels;
+    else
+        ibl_free(context, pixels);
+    return status;
 }
 
-static ibl_status decode_image(ibl_context *context, const ibl_image *image, uint32_t level,
-                               uint8_t **pixels)
+static ibl_status open_stream(ibl_context *context, const ibl_image *image, uint32_t level,
+                              ibl_stream **stream)
 {
     (void)level;
-    ibl_picture picture = {image->facts.width, image->facts.height,
-                           image->format.kind == IBL_TEXEL_UNORM16 ? 16 : 8, true, NULL};
-    ibl_buffer file = {NULL, (size_t)image->input.size};
-    ibl_status status =
-        ibl_image_read_part(context, image, (ibl_extent){0, image->input.size}, &file.data);
-    if (status == IBL_OK && image->facts.container == IBL_CONTAINER_PNG)
-        ibl_png_join_data(file);
-    if (status == IBL_OK)
-        status = decode(context, (ibl_span){file.data, file.size}, &picture);
-    ibl_buffer_free(context, &file);
-    *pixels = picture.pixels;
-    return status;
-}
-
-static ibl_status measure_front(ibl_context *context, const ibl_image *image, uint64_t size,
-                                ibl_picture *picture)
-{
-    uint8_t *front;
-    ibl_status status = ibl_image_read_part(context, image, (ibl_extent){0, size}, &front);
-    if (status == IBL_OK)
-        status = ibl_picture_measure(context, (ibl_span){front, (size_t)size}, picture);
-    ibl_free(context, front);
-    return status;
+    ibl_picture_stream *source;
+    IBL_TRY(open_picture(context, &image->input, image->facts.container, &source));
+    source->channels = image->format.channels;
+    if (source->picture.height == image->facts.height &&
+        source->is_one_piece == image->is_one_piece &&
+        ibl_picture_row_bytes(source) == ibl_row_bytes(image->format, image->facts.width)) {
+        *stream = &source->stream;
+        return IBL_OK;
+    }
+    source->stream.close(context, &source->stream);
+    return ibl_fail(context, IBL_ERROR_IO, "the file changed while it was being read");
 }
 
 ibl_status ibl_read_picture(ibl_context *context, ibl_image *image)
 {
-    ibl_picture picture;
-    if (image->input.size <= USUAL_FRONT ||
-        measure_front(context, image, USUAL_FRONT, &picture) != IBL_OK)
-        IBL_TRY(measure_front(context, image, image->input.size, &picture));
+    ibl_picture_stream *source;
+    IBL_TRY(open_picture(context, &image->input, image->facts.container, &source));
+    const ibl_picture picture = source->picture;
+    image->is_one_piece = source->is_one_piece;
+    source->stream.close(context, &source->stream);
     image->format = (ibl_texel_format){picture.bits == 16 ? IBL_TEXEL_UNORM16 : IBL_TEXEL_UNORM8,
                                        .channels = 4, .srgb = true};
-    image->unpack = decode_image;
+    image->open_stream = open_stream;
+    image->can_drop_alpha = true;
     return ibl_image_set_shape(context, image, picture.width, picture.height, 1, 1);
 }

@@ -3,18 +3,30 @@
 #define IBL_FORMAT_PICTURE_CODECS_H
 
 #include "format/picture.h"
+#include "format/stream.h"
 
-/* For each row, this many bytes to work in follow the pixels. */
-#define IBL_PICTURE_ROW_SLACK 3
+/* A codec's own struct starts with this. Before the first read, the picture's depth may be lowered
+ * to 8, and the channels from 4 to 3. */
+typedef struct ibl_picture_stream {
+    ibl_stream stream;
+    ibl_picture picture; /* without pixels */
+    uint32_t channels;
+    bool is_one_piece; /* all its rows must be read at once */
+    ibl_feed feed;
+} ibl_picture_stream;
 
-static inline size_t ibl_picture_row_bytes(const ibl_picture *picture)
+static inline size_t ibl_picture_row_bytes(const ibl_picture_stream *source)
 {
-    return (size_t)picture->width * 4 * (picture->bits / 8);
+    return (size_t)source->picture.width * source->channels * (source->picture.bits / 8);
 }
 
-/* Fills in the size, depth and alpha if `picture` has no pixels, and otherwise the pixels. */
-typedef ibl_status ibl_picture_codec(ibl_context *context, ibl_span file, ibl_picture *picture);
+typedef struct ibl_picture_codec {
+    size_t size; /* of its own struct, whose further fields start as zero */
+    /* Reads the header. The stream is closed after a failure too. */
+    ibl_status (*start)(ibl_context *context, ibl_picture_stream *source);
+    ibl_stream functions;
+} ibl_picture_codec;
 
-ibl_picture_codec ibl_png_codec, ibl_jpeg_codec, ibl_webp_codec;
+extern const ibl_picture_codec ibl_png_codec, ibl_jpeg_codec, ibl_webp_codec;
 
 #endif

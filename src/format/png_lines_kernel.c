@@ -48,17 +48,20 @@ IBL_INLINE pixel paeth(pixel left, pixel up, pixel corner)
                   left);
 }
 
-IBL_INLINE void unfilter_row(int filter, const uint8_t *line, size_t channels, size_t depth,
-                             size_t width, bool is_first, uint8_t *row)
+/* With three channels, each store's last bytes are overwritten by the next. */
+IBL_INLINE void unfilter_row(int filter, size_t depth, const ibl_picture_stream *source,
+                             const uint8_t *line, size_t stored_channels, const uint8_t *above,
+                             uint8_t *row)
 {
-    const size_t size = 4 * depth;
+    const size_t size = 4 * depth, step = source->channels * depth;
+    const size_t end = source->picture.width * step;
     const uint64_t opaque = depth == 1 ? 0xff000000 : 0xffff000000000000;
     pixel left = {0}, corner = {0};
-    for (size_t x = 0; x < width; x++, line += channels * depth, row += size) {
+    for (size_t at = 0; at < end; at += step, line += stored_channels * depth) {
         pixel value = load_pixel(line, size);
         if (depth == 2) /* to little-endian */
             value = __builtin_shufflevector(value, value, 1, 0, 3, 2, 5, 4, 7, 6);
-        const pixel up = is_first ? (pixel){0} : load_pixel(row - width * size, size);
+        const pixel up = load_pixel(above + at, size);
         value += filter == PAETH     ? paeth(left, up, corner)
                  : filter == AVERAGE ? (left + up) >> 1
                  : filter == UP      ? up
@@ -66,34 +69,29 @@ IBL_INLINE void unfilter_row(int filter, const uint8_t *line, size_t channels, s
                                      : (pixel){0};
         left = value & 255;
         corner = up;
-        store_pixel(row, size, left, channels == 3 ? opaque : 0);
+        store_pixel(row + at, size, left, stored_channels == 3 ? opaque : 0);
     }
 }
 
 /* Each constant gives a loop of its own. */
-IBL_INLINE bool unfilter_rows(const uint8_t *lines, size_t channels, size_t depth,
-                              const ibl_picture *picture)
+IBL_INLINE bool unfilter(size_t depth, const ibl_picture_stream *source, const uint8_t *line,
+                         size_t stored_channels, const uint8_t *above, uint8_t *row)
 {
-    const size_t width = picture->width;
-    for (size_t y = 0; y < picture->height; y++, lines += width * channels * depth) {
-        uint8_t *row = picture->pixels + y * width * 4 * depth;
-        const int filter = *lines++;
-        if (filter > PAETH)
-            return false;
-        if (y == 0 || filter == NONE || filter == AVERAGE)
-            unfilter_row(filter, lines, channels, depth, width, y == 0, row);
-        else if (filter == SUB)
-            unfilter_row(SUB, lines, channels, depth, width, false, row);
-        else if (filter == UP)
-            unfilter_row(UP, lines, channels, depth, width, false, row);
-        else
-            unfilter_row(PAETH, lines, channels, depth, width, false, row);
-    }
-    return true;
+    const int filter = *line++;
+    if (filter == NONE || filter == AVERAGE)
+        unfilter_row(filter, depth, source, line, stored_channels, above, row);
+    else if (filter == SUB)
+        unfilter_row(SUB, depth, source, line, stored_channels, above, row);
+    else if (filter == UP)
+        unfilter_row(UP, depth, source, line, stored_channels, above, row);
+    else if (filter == PAETH)
+        unfilter_row(PAETH, depth, source, line, stored_channels, above, row);
+    return filter <= PAETH;
 }
 
-bool IBL_KERNEL(ibl_png_unfilter)(const uint8_t *lines, size_t channels, const ibl_picture *picture)
+bool IBL_KERNEL(ibl_png_unfilter)(const ibl_picture_stream *source, const uint8_t *line,
+                                  size_t stored_channels, const uint8_t *above, uint8_t *row)
 {
-    return picture->bits == 8 ? unfilter_rows(lines, channels, 1, picture)
-                              : unfilter_rows(lines, channels, 2, picture);
+    return source->picture.bits == 8 ? unfilter(1, source, line, stored_channels, above, row)
+                                     : unfilter(2, source, line, stored_channels, above, row);
 }

@@ -75,10 +75,13 @@ bool ibl_matrix_is_identity(const ibl_matrix *matrix)
     return is_identity;
 }
 
-static void convert_row(const float m[9], size_t width, float *restrict red, float *restrict green,
-                        float *restrict blue)
+static inline void convert(const ibl_matrix *matrix, size_t count, size_t step, float *restrict red,
+                           float *restrict green, float *restrict blue)
 {
-    for (size_t x = 0; x < width; x++) {
+    float m[9];
+    for (int i = 0; i < 9; i++)
+        m[i] = (float)matrix->m[i / 3][i % 3];
+    for (size_t x = 0; x < count * step; x += step) {
         const float r = red[x], g = green[x], b = blue[x];
         if (!isfinite(r + g + b))
             continue;
@@ -90,10 +93,12 @@ static void convert_row(const float m[9], size_t width, float *restrict red, flo
 
 void ibl_convert_band(const ibl_matrix *matrix, const ibl_band *band)
 {
-    float m[9];
-    for (int i = 0; i < 9; i++)
-        m[i] = (float)matrix->m[i / 3][i % 3];
     for (uint32_t y = 0; y < band->row_count; y++)
-        convert_row(m, band->width, ibl_band_row(band, 0, y), ibl_band_row(band, 1, y),
-                    ibl_band_row(band, 2, y));
+        convert(matrix, band->width, 1, ibl_band_row(band, 0, y), ibl_band_row(band, 1, y),
+                ibl_band_row(band, 2, y));
+}
+
+void ibl_convert_rgba(const ibl_matrix *matrix, float *rgba, size_t count)
+{
+    convert(matrix, count, 4, rgba, rgba + 1, rgba + 2);
 }

@@ -17,5 +17,6 @@ bool ibl_matrix_is_identity(const ibl_matrix *matrix);
 
 /* Pixels that are not finite stay as they are. */
 void ibl_convert_band(const ibl_matrix *matrix, const ibl_band *band);
+void ibl_convert_rgba(const ibl_matrix *matrix, float *rgba, size_t count);
 
 #endif

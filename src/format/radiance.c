@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#define INDEXED_STRETCH ((size_t)512 << 10) /* bytes */
+
 typedef struct radiance_rows {
     ibl_rows rows;
     ibl_input input;
@@ -227,8 +229,8 @@ ibl_status ibl_radiance_open(ibl_context *context, ibl_input *input, ibl_rows **
     picture->starts[0] = order.start;
     pthread_mutex_init(&picture->lock, NULL);
     *input = ibl_input_borrow(NULL, 0);
-    status =
-        ibl_index_scanlines(context, &picture->input, &order, picture->starts, &picture->measured);
+    status = ibl_index_scanlines(context, &picture->input, &order, INDEXED_STRETCH, picture->starts,
+                                 &picture->measured);
     if (status != IBL_OK) {
         destroy(context, &picture->rows);
         return status;

@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define STRETCH ((size_t)512 << 10) /* bytes */
 /* The file is read once more for this, which fewer threads would not win back. */
 #define FEWEST_THREADS 4
 
@@ -22,14 +21,14 @@ typedef struct indexing {
     const ibl_radiance_order *order;
     stretch *stretches;
     uint8_t *buffers; /* for each worker */
-    size_t buffer_size;
+    size_t stretch_size, buffer_size;
 } indexing;
 
 static ibl_status measure_stretch(void *data, size_t index, uint32_t worker)
 {
     const indexing *job = data;
     const uint32_t length = job->order->scanline_length;
-    const uint64_t offset = job->order->start + (uint64_t)index * STRETCH;
+    const uint64_t offset = job->order->start + (uint64_t)index * job->stretch_size;
     const size_t size = (size_t)IBL_MIN(job->input->size - offset, job->buffer_size);
     uint8_t *bytes = job->buffers + worker * job->buffer_size;
     IBL_TRY(ibl_input_read(job->context, job->input, offset, size, bytes));
@@ -44,7 +43,7 @@ static ibl_status measure_stretch(void *data, size_t index, uint32_t worker)
             return IBL_ERROR_MEMORY;
         s->starts = starts;
         starts[s->count++] = (uint32_t)at;
-        if (at >= STRETCH)
+        if (at >= job->stretch_size)
             return IBL_OK;
         const ptrdiff_t used = IBL_DISPATCH(job->context, ibl_unpack_scanline)(
             bytes + at, IBL_MIN(size - at, ibl_longest_scanline(length)), length, NULL);
@@ -59,7 +58,7 @@ static uint32_t join_stretches(const indexing *job, size_t count, uint64_t *star
     uint32_t measured = 0;
     for (size_t i = 0; i < count; i++) {
         const stretch *s = &job->stretches[i];
-        const uint64_t offset = job->order->start + (uint64_t)i * STRETCH;
+        const uint64_t offset = job->order->start + (uint64_t)i * job->stretch_size;
         if (offset + s->starts[0] != starts[measured])
             break;
         for (size_t k = 1; k < s->count && measured < job->order->scanline_count; k++)
@@ -69,14 +68,15 @@ static uint32_t join_stretches(const indexing *job, size_t count, uint64_t *star
 }
 
 ibl_status ibl_index_scanlines(ibl_context *context, const ibl_input *input,
-                               const ibl_radiance_order *order, uint64_t *starts,
-                               uint32_t *measured)
+                               const ibl_radiance_order *order, size_t stretch_size,
+                               uint64_t *starts, uint32_t *measured)
 {
     const size_t longest = ibl_longest_scanline(order->scanline_length);
     const uint64_t size =
         IBL_MIN(input->size - order->start, (uint64_t)longest * order->scanline_count);
-    indexing job = {context, input, order, .buffer_size = STRETCH + longest};
-    const ibl_loop loop = {measure_stretch, &job, .count = (size_t)IBL_DIV_UP(size, STRETCH)};
+    indexing job = {context, input, order, .stretch_size = stretch_size,
+                    .buffer_size = stretch_size + longest};
+    const ibl_loop loop = {measure_stretch, &job, .count = (size_t)IBL_DIV_UP(size, stretch_size)};
     const uint32_t workers = ibl_loop_workers(context, &loop);
     *measured = 0;
     if (workers < FEWEST_THREADS)

@@ -5,9 +5,10 @@
 #include "format/radiance_header.h"
 
 /* Sets starts[1] to starts[*measured], given starts[0]. It may stop anywhere: at a damaged or an
- * uncompressed scanline, or at once if measuring them in turn is as fast. */
+ * uncompressed scanline, or at once if measuring them in turn is as fast. One task measures
+ * `stretch_size` bytes. */
 ibl_status ibl_index_scanlines(ibl_context *context, const ibl_input *input,
-                               const ibl_radiance_order *order, uint64_t *starts,
-                               uint32_t *measured);
+                               const ibl_radiance_order *order, size_t stretch_size,
+                               uint64_t *starts, uint32_t *measured);
 
 #endif

@@ -5,6 +5,9 @@
 #include "format/face_files.h"
 #include "format/filesystem.h"
 
+/* Held pictures are decoded side by side, and streamed ones only in turn. This is 4096 x 4096. */
+#define LARGEST_HELD_PICTURE ((uint64_t)64 << 20)
+
 typedef struct six_images {
     ibl_context *context;
     ibl_face_paths found;
@@ -38,8 +41,9 @@ static ibl_status decode_face(void *data, size_t face, uint32_t worker)
 {
     (void)worker;
     six_images *six = data;
-    return six->results[face] =
-               ibl_image_take_rows(six->context, &six->images[face], &six->rows[face]);
+    ibl_image *image = &six->images[face];
+    const bool at_once = ibl_image_face_bytes(image, 0) <= LARGEST_HELD_PICTURE;
+    return six->results[face] = ibl_image_take_rows(six->context, image, at_once, &six->rows[face]);
 }
 
 static ibl_status decode_faces(six_images *six, ibl_rows **rows)

@@ -29,7 +29,7 @@ static void interleave(void *rgba, const ibl_band *band)
 static ibl_status load_rows(ibl_context *context, ibl_image *image, float *rgba)
 {
     ibl_rows *rows;
-    IBL_TRY(ibl_image_take_rows(context, image, &rows));
+    IBL_TRY(ibl_image_take_rows(context, image, false, &rows));
     if (image->sheet && image->facts.layout == IBL_LAYOUT_CUBE)
         IBL_TRY(ibl_unfold_sheet(context, image->sheet, (ibl_frame){0}, &rows));
     const ibl_status status = ibl_visit_rows(context, rows, 0, rows->height, interleave, rgba);
@@ -51,16 +51,20 @@ static ibl_status load_level(ibl_context *context, const ibl_image *image, uint3
         status = ibl_decode_texels(context, &texels, texture->levels[l].pixels);
     }
     ibl_free(context, unwanted);
+    if (status == IBL_OK && image->converts)
+        ibl_convert_rgba(&image->to_rec709, texture->levels[l].pixels,
+                         texture->levels[l].size / sizeof(float[4]));
     return status;
 }
 
-/* As stored if that is an encoding and no other is wanted, and otherwise as RGBA32F. */
+/* As stored if that is an encoding, in Rec. 709, and no other is wanted, and otherwise as RGBA32F.
+ */
 static ibl_status load_levels(ibl_context *context, ibl_image *image, ibl_encoding wanted,
                               ibl_texture *texture)
 {
     const ibl_file_facts *facts = &image->facts;
-    const ibl_encoding own =
-        image->rows ? IBL_ENCODING_DEFAULT : ibl_encoding_of_format(image->format);
+    const ibl_encoding own = image->rows || image->converts ? IBL_ENCODING_DEFAULT
+                                                            : ibl_encoding_of_format(image->format);
     const ibl_encoding encoding = own && (!wanted || wanted == own) ? own : IBL_ENCODING_RGBA32F;
     IBL_TRY(ibl_texture_alloc(context, facts->layout, encoding, facts->width, facts->height,
                               facts->level_count, texture));

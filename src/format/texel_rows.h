@@ -4,14 +4,9 @@
 
 #include "format/image.h"
 
-/* Faces follow each other. `owned`, which may be NULL, is freed with the rows, or at once on
- * failure. */
-ibl_status ibl_rows_from_texels(ibl_context *context, const ibl_texels *texels, void *owned,
-                                ibl_rows **rows);
-
-/* Likewise, with the faces in `input`, which this takes. Those of `shape` are not read. */
-ibl_status ibl_rows_from_input(ibl_context *context, const ibl_texels *shape, ibl_input input,
-                               const ibl_extent faces[6], ibl_rows **rows);
+/* Level 0 of an image of plain texels, or of one with a stream. Takes its input, unless it fails.
+ */
+ibl_status ibl_rows_from_image(ibl_context *context, ibl_image *image, ibl_rows **rows);
 
 /* The SH of a cube's level 0, in the frame that the cube is in. */
 ibl_status ibl_project_cube(ibl_context *context, const ibl_texture *cube, ibl_sh *sh);

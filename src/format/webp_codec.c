@@ -22,24 +22,46 @@ static ibl_status status_of(ibl_context *context, VP8StatusCode code)
     }
 }
 
-ibl_status ibl_webp_codec(ibl_context *context, ibl_span file, ibl_picture *picture)
+static ibl_status start(ibl_context *context, ibl_picture_stream *source)
 {
+    ibl_span front;
+    WebPBitstreamFeatures features;
+    IBL_TRY(ibl_feed_take(context, &source->feed, SIZE_MAX, &front));
+    IBL_TRY(status_of(context, WebPGetFeatures(front.data, front.size, &features)));
+    source->picture.width = (uint32_t)features.width;
+    source->picture.height = (uint32_t)features.height;
+    source->picture.has_alpha = features.has_alpha;
+    source->is_one_piece = true;
+    return ibl_check_image_size(context, source->picture.width, source->picture.height);
+}
+
+static ibl_status read_rows(ibl_context *context, ibl_stream *stream, uint32_t count, uint8_t *rows)
+{
+    const ibl_picture_stream *source = (const ibl_picture_stream *)stream;
+    const size_t row_bytes = ibl_picture_row_bytes(source);
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
         return ibl_fail(context, IBL_ERROR_UNSUPPORTED, "libwebp is of another version");
-    if (!picture->pixels) {
-        IBL_TRY(status_of(context, WebPGetFeatures(file.data, file.size, &config.input)));
-        picture->width = (uint32_t)config.input.width;
-        picture->height = (uint32_t)config.input.height;
-        picture->has_alpha = config.input.has_alpha;
-        return IBL_OK;
-    }
-    config.output.colorspace = MODE_RGBA;
+    config.output.colorspace = source->channels == 4 ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
-    config.output.u.RGBA = (WebPRGBABuffer){picture->pixels, 4 * (int)picture->width,
-                                            (size_t)4 * picture->width * picture->height};
-    return status_of(context, WebPDecode(file.data, file.size, &config));
+    config.output.u.RGBA.rgba = rows;
+    config.output.u.RGBA.stride = (int)row_bytes;
+    config.output.u.RGBA.size = count * row_bytes;
+    ibl_input file = *source->feed.input;
+    file.owned = NULL;
+    IBL_TRY(ibl_input_load(context, &file));
+    const VP8StatusCode code = WebPDecode(file.bytes, (size_t)file.size, &config);
+    ibl_free(context, file.owned);
+    return status_of(context, code);
 }
+
+static void close_stream(ibl_context *context, ibl_stream *stream)
+{
+    ibl_free(context, stream);
+}
+
+const ibl_picture_codec ibl_webp_codec = {
+    sizeof(ibl_picture_stream), start, {read_rows, close_stream}};
 
 ibl_status ibl_encode_webp(ibl_context *context, const ibl_level *image, ibl_buffer *file)
 {

@@ -12,3 +12,4 @@ iblkit_test(foreign_textures LIBRARIES PkgConfig::zlib)
 iblkit_test(layouts)
 iblkit_test(pictures LIBRARIES PkgConfig::libjpeg PkgConfig::libpng PkgConfig::libwebp
                                PkgConfig::zlib)
+iblkit_test(streams LIBRARIES PkgConfig::libjpeg PkgConfig::libpng PkgConfig::zlib)

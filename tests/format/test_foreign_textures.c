@@ -204,8 +204,8 @@ static void refusals_name_their_cause(void **state)
         {with_word(k2, 44, 2), IBL_ERROR_MALFORMED, "zstd"},
         {with_word(k2, 84, UINT32_MAX), IBL_ERROR_MALFORMED, "truncated"},
         {with_word(with_word(k2, 20, 8192), 24, 8192), IBL_ERROR_MALFORMED, "wrong size"},
-        {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x010401}, 28), IBL_ERROR_UNSUPPORTED,
-         "Rec. 2020"},
+        {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x010c01}, 28), IBL_ERROR_UNSUPPORTED,
+         "primaries 12"},
         {with_block(k2, 48, (uint32_t[7]){28, 0, 0x180002, 0x0a0101}, 28), IBL_ERROR_UNSUPPORTED,
          "transfer function 10"},
         {with_block(with_word(with_word(k2, 36, 1), 88, 8), 56, "\x11\0\0\0KTXorientation\0ld\0\0",
@@ -247,6 +247,46 @@ static void ten_bit_ktx2_may_be_srgb(void **state)
                  t);
 }
 
+static void other_ktx2_primaries_become_rec709(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    /* Each with the published matrix from it to Rec. 709. */
+    const struct {
+        uint32_t primaries;
+        float matrix[3][3];
+    } spaces[] = {
+        {2, {{1.044f, -0.044f, 0}, {0, 1, 0}, {0, 0.0118f, 0.9882f}}},
+        {3,
+         {{0.9395f, 0.0502f, 0.0103f}, {0.0178f, 0.9658f, 0.0164f}, {-0.0016f, -0.0044f, 1.006f}}},
+        {4,
+         {{1.6605f, -0.5876f, -0.0728f},
+          {-0.1246f, 1.1329f, -0.0083f},
+          {-0.0182f, -0.1006f, 1.1187f}}},
+        {7,
+         {{1.7051f, -0.6218f, -0.0833f},
+          {-0.1303f, 1.1408f, -0.0105f},
+          {-0.024f, -0.129f, 1.153f}}},
+        {10, {{1.2249f, -0.2249f, 0}, {-0.0421f, 1.0421f, 0}, {-0.0196f, -0.0786f, 1.0983f}}},
+        {11, {{1.3984f, -0.3984f, 0}, {0, 1, 0}, {0, -0.0429f, 1.0429f}}},
+    };
+    for (size_t i = 0; i < IBL_COUNT(spaces); i++) {
+        const uint32_t descriptor[7] = {28, 0, 0x180002, 0x010001 | spaces[i].primaries << 8};
+        const sample s = with_block(ktx2(97, RGBA16F, i % 2), 48, descriptor, 28);
+        save_seed("ktx", s.bytes, s.size);
+        ibl_stored stored;
+        ibl_summary summary;
+        assert_ok(context, ibl_stored_from_bytes(context, s.bytes, s.size, NULL, &stored));
+        assert_ok(context, summarize_bytes(context, s.bytes, s.size, &summary));
+        for (int c = 0; c < 3; c++) {
+            const float *row = spaces[i].matrix[c];
+            const float expected = row[0] + 0.5f * row[1] + 0.25f * row[2];
+            assert_near(level_texel(&stored.texture.levels[0], 5)[c], expected, 3e-4);
+            assert_near(summary.mean[c], expected, 3e-4);
+        }
+        ibl_texture_free(context, &stored.texture);
+    }
+}
+
 static void a_dds_may_count_its_faces_as_layers(void **state)
 {
     check_orange(((fixture *)*state)->context, with_word(dds(0, 10, 0, RGBA16F), 140, 6), RGBA16F);
@@ -274,6 +314,7 @@ int main(void)
         FIXTURE_TEST(dds_texel_formats),
         FIXTURE_TEST(refusals_name_their_cause),
         FIXTURE_TEST(ten_bit_ktx2_may_be_srgb),
+        FIXTURE_TEST(other_ktx2_primaries_become_rec709),
         FIXTURE_TEST(a_dds_may_count_its_faces_as_layers),
         FIXTURE_TEST(a_bottom_up_image_is_turned_over),
     };

@@ -36,6 +36,7 @@ function(iblkit_fuzzer name library test)
 endfunction()
 
 set(image format/container.c format/image.c format/stored.c)
+set(stream format/row_cache.c format/stream.c format/texel_rows.c)
 iblkit_fuzzer(babylon iblkit_scene babylon scene/babylon/*.c scene/json.c ../tests/scene/exercise.c)
 iblkit_fuzzer(basis iblkit_scene gltf_damage scene/basis/*.c format/ktx2.c)
 iblkit_fuzzer(bc6h iblkit bc6h pixel/bc6h.c)
@@ -46,10 +47,13 @@ iblkit_fuzzer(exr iblkit exr format/exr_lines.c format/exr_piz.c format/exr_read
               format/exr_shim.cpp format/exr_zip.c)
 iblkit_fuzzer(glb_light iblkit containers ${image} format/glb_reader.c format/rgbd_faces.c)
 iblkit_fuzzer(gltf iblkit_scene gltf_damage scene/*.c scene/gltf/*.c ../tests/scene/exercise.c)
-iblkit_fuzzer(ktx iblkit containers ${image} format/ktx[12].c format/ktx_keys.c base/decimal.c)
-iblkit_fuzzer(png iblkit pictures format/png_codec.c format/png_lines.c)
+iblkit_fuzzer(jpeg iblkit streams ${stream} format/jpeg_codec.c format/picture.c)
+iblkit_fuzzer(ktx iblkit containers ${image} ${stream} format/compression.c format/ktx[12].c
+              format/ktx_keys.c base/decimal.c)
+iblkit_fuzzer(png iblkit pictures ${stream} format/png_codec.c format/png_lines.c)
 iblkit_fuzzer(probes iblkit_scene probe render/probe_manifest.c render/probe_blend.c scene/json.c)
-iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c)
+iblkit_fuzzer(radiance iblkit radiance_files format/radiance.c format/radiance_header.c
+              format/radiance_index.c)
 
 set(splats splat/decode.c ../tests/splat/exercise.c)
 iblkit_fuzzer(ply iblkit_scene splat_refusals ${splats} splat/*ply*.c)

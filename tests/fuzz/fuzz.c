@@ -23,13 +23,28 @@ static void release(void *user, void *block)
     free(block);
 }
 
-ibl_context *fuzz_context(void)
+static void run_in_turn(void *user, void (*work)(void *job, uint32_t index), void *job,
+                        uint32_t count)
 {
-    const ibl_context_options options = {.threads = 1, .allocator = {allocate, release, NULL}};
+    (void)user;
+    while (count-- > 0)
+        work(job, count);
+}
+
+ibl_context *fuzz_context_of(uint32_t threads)
+{
+    const ibl_context_options options = {.threads = threads,
+                                         .allocator = {allocate, release, NULL},
+                                         .scheduler = {run_in_turn, NULL}};
     ibl_context *context = NULL;
     if (ibl_context_create(&options, &context) != IBL_OK)
         abort();
     return context;
+}
+
+ibl_context *fuzz_context(void)
+{
+    return fuzz_context_of(1);
 }
 
 void fuzz_check_status(const ibl_context *context, ibl_status status)
@@ -51,7 +66,14 @@ static ibl_status read_rows(ibl_context *context, const ibl_environment *environ
     ibl_rows *rows = environment->rows;
     if ((uint64_t)rows->width * rows->height > MOST_PIXELS_READ)
         return IBL_OK;
-    return ibl_visit_rows(context, rows, 0, rows->height, ignore_band, NULL);
+    /* A stream holds what the first pass skips, starts over for the second, and keeps all after the
+     * third turns back. */
+    const uint32_t last = rows->height - 1;
+    const uint32_t passes[][2] = {
+        {last / 2, last + 1}, {last / 2, last / 2 + 1}, {0, last / 2 + 1}};
+    for (size_t i = 0; i < IBL_COUNT(passes); i++)
+        IBL_TRY(ibl_visit_rows(context, rows, passes[i][0], passes[i][1], ignore_band, NULL));
+    return IBL_OK;
 }
 
 static ibl_status load_stored(ibl_context *context, const uint8_t *data, size_t size)

@@ -19,6 +19,9 @@ size_t fuzz_mutate_json(uint8_t *data, size_t size, size_t most, unsigned seed);
  * machine. */
 ibl_context *fuzz_context(void);
 
+/* Likewise, but work is split for so many threads. They run in turn. */
+ibl_context *fuzz_context_of(uint32_t threads);
+
 /* Aborts if a failure left no message, or blames the caller for what is wrong with the file. */
 void fuzz_check_status(const ibl_context *context, ibl_status status);
 

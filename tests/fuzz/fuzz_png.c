@@ -1,6 +1,5 @@
-/* PNG, with its CRCs put right so that changes reach the decoder, and joined as a file's is. */
+/* PNG, with its CRCs put right so that changes reach the decoder. */
 #include "format/container.h"
-#include "format/png_lines.h"
 #include "fuzz/fuzz.h"
 
 #include <libdeflate.h>
@@ -20,8 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             (void)ibl_put_u32(copy + reader.position - 4,
                               __builtin_bswap32(libdeflate_crc32(0, chunk.data, chunk.size)));
     }
-    if (size % 2)
-        ibl_png_join_data((ibl_buffer){copy, size});
     const int result = fuzz_image_file(copy, size, IBL_PNG_MAGIC);
     free(copy);
     return result;

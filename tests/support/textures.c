@@ -131,7 +131,8 @@ static ibl_status read_both_ways(ibl_context *context, void *data)
     return summarize_bytes(context, file->data, file->size, NULL);
 }
 
-static void check_cut(ibl_context *context, const void *bytes, size_t size, const ibl_stored *whole)
+static void check_cut(ibl_context *context, const void *bytes, size_t size, const ibl_stored *whole,
+                      const ibl_sh *sh)
 {
     /* A block of its own, so that a sanitizer sees a read past the cut. */
     uint8_t *cut = malloc(IBL_MAX(size, 1));
@@ -146,14 +147,22 @@ static void check_cut(ibl_context *context, const void *bytes, size_t size, cons
         require(status == IBL_ERROR_MALFORMED || (status == IBL_ERROR_UNSUPPORTED && size < 32),
                 "cut at %zu: status %d, %s", size, (int)status, ibl_context_message(context));
     ibl_texture_free(context, &stored.texture);
+    ibl_summary summary;
+    const ibl_status by_rows = summarize_bytes(context, cut, size, &summary);
+    if (by_rows == IBL_OK) /* an atlas is read only in part */
+        assert_sh_near(&summary.sh, sh, 0);
+    else
+        assert_int_equal(by_rows, status);
     free(cut);
 }
 
 void sweep_file(fixture *f, const void *bytes, size_t size)
 {
     ibl_stored whole = load_floats(f->context, bytes, size);
+    ibl_summary summary;
+    assert_ok(f->context, summarize_bytes(f->context, bytes, size, &summary));
     for (size_t cut = 0; cut < size;) {
-        check_cut(f->context, bytes, cut, &whole);
+        check_cut(f->context, bytes, cut, &whole, &summary.sh);
         cut += cut < ALL_CUTS_BELOW || size - cut < 32 ? 1 : 1 + (size - cut) / 40;
     }
     ibl_texture_free(f->context, &whole.texture);
