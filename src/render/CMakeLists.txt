@@ -13,6 +13,7 @@ iblkit_sources(iblkit_scene
   film.c
   ground.c
   lamp_sum_kernel.c
+  lamp_tree.c
   light_index.c
   lighting.c
   lights.c
@@ -29,6 +30,7 @@ iblkit_sources(iblkit_scene
   splat_project.c
   splats.c
   stage.c
+  stand_ins.c
   surface.c
   texel.c
   tone.c

@@ -72,7 +72,7 @@ static float4 unshadowed_share(const ibl_direct *direct, const ibl_surface *surf
     const ibl_stage *stage = direct->stage;
     ibl_lamp_ray rays[IBL_LAMP_RAYS];
     const uint32_t count =
-        stage->lamp_kernels.choose_rays(&stage->lights, surface, direct->lamp_choice, rays);
+        stage->lamp_kernels.choose_rays(&stage->lamp_tree, surface, direct->lamp_choice, rays);
     float4 arrived = {0}, all = {0};
     for (const ibl_lamp_ray *ray = rays; ray < rays + count; ray++) {
         all += ray->irradiance;
@@ -89,7 +89,7 @@ static float4 shade_physically(const ibl_direct *direct, const ibl_surface *surf
     float4 sum = surface->lightmap;
     light_walk walk = start_walk(direct, surface, direct->lamp_picks);
     if (walk.skips_lamps)
-        sum += direct->stage->lamp_kernels.sum(&direct->stage->lights, surface, bsdf) *
+        sum += direct->stage->lamp_kernels.sum(&direct->stage->lamp_tree, surface, bsdf) *
                unshadowed_share(direct, surface);
     for (const ibl_light *light; (light = next_light(&walk));) {
         if (ibl_is_fill_light(light)) {
@@ -138,7 +138,7 @@ static ibl_phong_light gather_phong_light(const ibl_direct *direct, const ibl_su
     light_walk walk = start_walk(direct, surface, 0);
     if (walk.skips_lamps) {
         const float4 share = unshadowed_share(direct, surface);
-        sum = direct->stage->lamp_kernels.sum_phong(&direct->stage->lights, surface);
+        sum = direct->stage->lamp_kernels.sum_phong(&direct->stage->lamp_tree, surface);
         sum.diffuse *= share;
         sum.specular *= share;
     }

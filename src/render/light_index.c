@@ -2,9 +2,12 @@
 
 #include "render/sequence.h"
 
-/* Moves the `rank` lights that are lowest along the axis to the front (Hoare's selection). */
-static void select_lowest(ibl_light_cluster *lights, ptrdiff_t count, ptrdiff_t rank, int axis)
+/* Hoare's selection. */
+void ibl_split_lights(ibl_light_cluster *lights, ptrdiff_t count, ptrdiff_t rank,
+                      const ibl_box *box)
 {
+    const float4 size = box->max - box->min;
+    const int axis = size[0] == largest3(size) ? 0 : size[1] > size[2] ? 1 : 2;
     for (ptrdiff_t low = 0, high = count - 1; low < high;) {
         const float pivot = ibl_box_middle(&lights[rank].box)[axis];
         ptrdiff_t i = low, j = high;
@@ -44,9 +47,8 @@ static void build(ibl_light_index *index, uint32_t node, ibl_light_cluster *ligh
     }
     for (uint32_t i = 1; i < count; i++)
         *all = ibl_join_clusters(*all, lights[i]);
-    const float4 size = all->box.max - all->box.min;
     const uint32_t lower = leaves_under(index, 2 * (uint64_t)node);
-    select_lowest(lights, count, lower, size[0] == largest3(size) ? 0 : size[1] > size[2] ? 1 : 2);
+    ibl_split_lights(lights, count, lower, &all->box);
     build(index, 2 * node, lights, lower);
     build(index, 2 * node + 1, lights + lower, count - lower);
 }

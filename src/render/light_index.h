@@ -19,6 +19,10 @@ static inline ibl_light_cluster ibl_join_clusters(ibl_light_cluster a, ibl_light
                                .range = at_least(a.range, b.range)};
 }
 
+/* Moves to the front the `rank` lights that are lowest along the longest side of their box. */
+void ibl_split_lights(ibl_light_cluster *lights, ptrdiff_t count, ptrdiff_t rank,
+                      const ibl_box *box);
+
 /* A heap: node i has children 2i and 2i + 1, and nodes from `count` on are single lights. */
 typedef struct ibl_light_index {
     ibl_light_cluster *nodes;

@@ -56,35 +56,6 @@ static float range_of(const ibl_light *lamp, bool all_blinn_phong)
     return per_range > 0 ? 1 / per_range : INFINITY;
 }
 
-static void add_to_block(const ibl_light *lamp, ibl_lamp_block *block)
-{
-    const int lane = block->count++;
-    for (int i = 0; i < 3; i++) {
-        block->position[i][lane] = lamp->position[i];
-        block->axis[i][lane] = lamp->axis[i];
-        block->color[i][lane] = lamp->color[i];
-        block->specular_color[i][lane] = lamp->specular_color[i];
-    }
-    for (int i = 0; i < 2 * IBL_FADE_TERMS; i++)
-        block->fade[i % 2][i / 2][lane] = lamp->fade[i % 2][i / 2];
-}
-
-/* `lamps` are in the order of their index, which keeps neighbours together. They are overwritten.
- */
-static ibl_status make_blocks(ibl_context *context, ibl_light_cluster *lamps, ibl_lights *lights)
-{
-    const uint32_t count = IBL_DIV_UP(lights->count, IBL_BLOCK_LAMPS);
-    lights->blocks = ibl_alloc_zeroed(context, count + 1, sizeof *lights->blocks);
-    if (!lights->blocks)
-        return IBL_ERROR_MEMORY;
-    for (uint32_t i = 0; i < lights->count; i++) {
-        const uint32_t block = i / IBL_BLOCK_LAMPS;
-        add_to_block(&lights->items[lamps[i].item], &lights->blocks[block]);
-        lamps[block] = i % IBL_BLOCK_LAMPS ? ibl_join_clusters(lamps[block], lamps[i]) : lamps[i];
-    }
-    return ibl_index_lights(context, lamps, count, &lights->block_index);
-}
-
 static ibl_status index_lamps(ibl_context *context, const ibl_scene *scene, ibl_lights *lights)
 {
     ibl_light_cluster *lamps = ibl_alloc(context, lights->count + 1, sizeof *lamps);
@@ -99,9 +70,7 @@ static ibl_status index_lamps(ibl_context *context, const ibl_scene *scene, ibl_
                                        at_most(largest3(lamp->color), 1e30f),
                                        .range = range_of(lamp, all_blinn_phong)};
     }
-    ibl_status status = ibl_index_lights(context, lamps, lights->count, &lights->lamps);
-    if (status == IBL_OK)
-        status = make_blocks(context, lamps, lights);
+    const ibl_status status = ibl_index_lights(context, lamps, lights->count, &lights->lamps);
     ibl_free(context, lamps);
     return status;
 }
@@ -122,8 +91,6 @@ ibl_status ibl_place_lights(ibl_context *context, const ibl_scene *scene, ibl_li
 
 void ibl_lights_free(ibl_context *context, ibl_lights *lights)
 {
-    ibl_light_index_free(context, &lights->block_index);
-    ibl_free(context, lights->blocks);
     ibl_light_index_free(context, &lights->lamps);
     ibl_free(context, lights->items);
 }

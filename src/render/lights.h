@@ -24,24 +24,11 @@ typedef struct ibl_light {
     float fade[2][IBL_FADE_TERMS];              /* [1] on Blinn-Phong materials */
 } ibl_light;
 
-#define IBL_BLOCK_LAMPS 16
-
-/* Neighbouring lamps, laid out for vectors. The unused places are zero, and give no light. */
-typedef struct ibl_lamp_block {
-    _Alignas(IBL_ALIGNMENT) float position[3][IBL_BLOCK_LAMPS];
-    float axis[3][IBL_BLOCK_LAMPS];
-    float color[3][IBL_BLOCK_LAMPS], specular_color[3][IBL_BLOCK_LAMPS];
-    float fade[2][IBL_FADE_TERMS][IBL_BLOCK_LAMPS];
-    int count;
-} ibl_lamp_block;
-
 /* The first `lamps.count` items are the point and spot lights. */
 typedef struct ibl_lights {
     ibl_light *items;
     uint32_t count;
     ibl_light_index lamps;
-    ibl_lamp_block *blocks; /* the lamps again */
-    ibl_light_index block_index;
 } ibl_lights;
 
 /* Free them after a failure too. */

@@ -8,6 +8,7 @@ ibl_status ibl_begin_stage(ibl_context *context, ibl_scene *scene, ibl_stage *st
                                           IBL_DISPATCH(context, ibl_choose_lamp_rays)}};
     IBL_TRY(ibl_scene_decode_images(context, scene));
     IBL_TRY(ibl_place_lights(context, scene, &stage->lights));
+    IBL_TRY(ibl_build_lamp_tree(context, &stage->lights, &stage->lamp_tree));
     return ibl_gather_world(context, scene, &stage->world);
 }
 
@@ -30,5 +31,6 @@ void ibl_stage_free(ibl_context *context, ibl_stage *stage)
     ibl_lighting_free(context, stage->scene, &stage->lighting);
     ibl_world_free(context, &stage->world);
     ibl_free(context, stage->ground);
+    ibl_lamp_tree_free(context, &stage->lamp_tree);
     ibl_lights_free(context, &stage->lights);
 }

@@ -14,6 +14,7 @@ typedef struct ibl_stage {
     ibl_tracer *tracer;
     ibl_lighting lighting;
     ibl_lights lights;
+    ibl_lamp_tree lamp_tree;
     ibl_lamp_kernels lamp_kernels;
     ibl_emitters emitters; /* for paths only */
 } ibl_stage;

@@ -4,7 +4,7 @@ endif()
 
 add_library(test_scenery STATIC scenery.c)
 target_link_libraries(test_scenery PUBLIC iblkit_scene_static test_support)
-foreach(name render_light render_material render_view probe scene_commands)
+foreach(name lamp_tree render_light render_material render_view probe scene_commands)
   iblkit_test(${name} LIBRARIES test_scenery)
 endforeach()
 target_link_libraries(test_scene_commands PRIVATE PkgConfig::jansson)
