@@ -34,7 +34,7 @@ static double affordable_samples(const ibl_level_request *level, const ibl_grid 
     }
     const ibl_exact_texel any = question(level, 0);
     const double points = fmin(fmax(PIXEL_VISITS / pixels, FEWEST_SAMPLES), MOST_SAMPLES);
-    return fmax(points / ibl_exact_cost(&any), FEWEST_AVERAGED);
+    return fmax(points / (ibl_exact_is_averaged(&any) ? 64 : 1), FEWEST_AVERAGED);
 }
 
 ibl_grid ibl_sample_cells(const ibl_level_request *request, const ibl_grid *source,

@@ -1,7 +1,6 @@
 iblkit_sources(iblkit
   exact.c
   exact_area.c
-  exact_kernel.c
   filter.c
   levels.c
   live.c
@@ -26,4 +25,8 @@ iblkit_sources(iblkit
   sun_patch.c
   tree.c
   tree_kernel.c
-  walk_kernel.c)
+  walk_kernel.c
+  yardstick/block_kernel.c
+  yardstick/outline.c
+  yardstick/probe_kernel.c
+  yardstick/walk.c)

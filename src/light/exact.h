@@ -14,14 +14,14 @@ typedef struct ibl_exact_texel {
     double rgb[3]; /* the result */
 } ibl_exact_texel;
 
-/* Fills in each texel's `rgb`, to about 0.03%. Every texel visits every source pixel, which for a
- * 1k panorama takes a millisecond or so; ask for all of them in one call. `summary` may be NULL. */
+/* Fills in each texel's `rgb`, to an error of 0.02%. They share a pass over the source, so ask for
+ * all of them in one call. `summary` may be NULL. */
 IBL_INTERNAL ibl_status ibl_exact_texels(ibl_context *context, const ibl_environment *environment,
                                          ibl_exact_texel *texels, size_t count,
                                          ibl_summary *summary);
 
-/* How many times the texel visits the source: more than once if it is averaged over its area. */
-uint32_t ibl_exact_cost(const ibl_exact_texel *texel);
+/* Whether the texel is wider than its lobe. It then takes about a hundred times as long. */
+IBL_INTERNAL bool ibl_exact_is_averaged(const ibl_exact_texel *texel);
 
 /* The largest channel of the difference over the largest channel of `exact`, with that divisor
  * floored at 1% of the environment's `mean`. */

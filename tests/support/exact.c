@@ -105,7 +105,7 @@ ibl_environment *painted_environment(ibl_context *context, test_source source, c
     return environment;
 }
 
-static ibl_exact_texel texel_toward(const ibl_level_request *level, const double direction[3])
+ibl_exact_texel texel_toward(const ibl_level_request *level, const double direction[3])
 {
     double x = 0, y = 0;
     const uint32_t face = ibl_grid_locate(&level->grid, direction, &x, &y);

@@ -31,6 +31,9 @@ float *paint_source(test_source source, const ibl_grid *grid);
 ibl_environment *painted_environment(ibl_context *context, test_source source, const ibl_grid *grid,
                                      const ibl_environment_options *options);
 
+/* The level's texel that holds a direction. */
+ibl_exact_texel texel_toward(const ibl_level_request *level, const double direction[3]);
+
 typedef struct level_error {
     double mean, p99, worst;
 } level_error;
