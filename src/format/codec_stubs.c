@@ -54,10 +54,10 @@ ibl_status ibl_encode_webp(ibl_context *context, const ibl_level *image, ibl_buf
     FORWARD(ibl_encode_webp, "WebP", image, file);
 }
 
-ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint8_t *destination,
-                             size_t *size)
+ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint32_t workers,
+                             uint8_t *destination, size_t *size)
 {
-    FORWARD(ibl_zstd_compress, "zstd", source, destination, size);
+    FORWARD(ibl_zstd_compress, "zstd", source, workers, destination, size);
 }
 
 ibl_status ibl_zstd_decompress(ibl_context *context, ibl_span source, void *destination,

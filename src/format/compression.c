@@ -21,11 +21,17 @@ static ibl_status zlib_failure(ibl_context *context)
     return ibl_fail(context, IBL_ERROR_MALFORMED, "the zlib data is damaged");
 }
 
-ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint8_t *destination,
-                             size_t *size)
+ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint32_t workers,
+                             uint8_t *destination, size_t *size)
 {
-    *size = ZSTD_compress(destination, IBL_ZSTD_BOUND(source.size), source.data, source.size,
-                          ZSTD_LEVEL);
+    ZSTD_CCtx *encoder = ZSTD_createCCtx();
+    if (!encoder)
+        return ibl_fail(context, IBL_ERROR_MEMORY, "out of memory in zstd");
+    (void)ZSTD_CCtx_setParameter(encoder, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+    (void)ZSTD_CCtx_setParameter(encoder, ZSTD_c_nbWorkers, (int)workers); /* if it has threads */
+    *size =
+        ZSTD_compress2(encoder, destination, IBL_ZSTD_BOUND(source.size), source.data, source.size);
+    (void)ZSTD_freeCCtx(encoder);
     return ZSTD_isError(*size) ? zstd_failure(context, *size) : IBL_OK;
 }
 

@@ -11,8 +11,9 @@
 /* Room enough for ibl_zstd_compress. */
 #define IBL_ZSTD_BOUND(size) ((size) + (size) / 128 + 128)
 
-/* One frame. Safe inside parallel tasks, as the others are. */
-IBL_INTERNAL ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source,
+/* One frame. Safe inside parallel tasks, as the others are. The library starts `workers` threads;
+ * any number but 0 gives the same bytes. */
+IBL_INTERNAL ibl_status ibl_zstd_compress(ibl_context *context, ibl_span source, uint32_t workers,
                                           uint8_t *destination, size_t *size);
 
 /* The data must come to exactly `size` bytes. */

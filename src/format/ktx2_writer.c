@@ -8,6 +8,7 @@
 #include "format/ktx_keys.h"
 
 #define MAX_SAMPLES 6
+#define LARGE_LEVEL ((size_t)4 << 20) /* two of the pieces that zstd gives its threads */
 #define FLOAT_ONE 0x3f800000
 #define FLOAT_MINUS_ONE 0xbf800000
 
@@ -126,6 +127,7 @@ typedef struct compression {
     ibl_texture encoded;
     level_entry *levels;
     uint8_t *file;
+    uint32_t workers;
 } compression;
 
 /* One frame to a level: some engines' decoders stop after the first. */
@@ -135,7 +137,7 @@ static ibl_status compress_level(void *data, size_t index, uint32_t worker)
     const compression *job = data;
     const ibl_level *level = &job->encoded.levels[index];
     size_t size = 0;
-    IBL_TRY(ibl_zstd_compress(job->context, (ibl_span){level->pixels, level->size},
+    IBL_TRY(ibl_zstd_compress(job->context, (ibl_span){level->pixels, level->size}, job->workers,
                               job->file + job->levels[index].offset, &size));
     job->levels[index].size = size;
     return IBL_OK;
@@ -147,10 +149,12 @@ static ibl_status compress_levels(ibl_context *context, const ibl_texture *textu
 {
     compression job = {.context = context, .levels = levels, .file = file->data};
     IBL_TRY(ibl_encode_copy(context, texture, destination, &job.encoded));
-    const ibl_status status = ibl_run_loop(context, &(ibl_loop){.task = compress_level,
-                                                                .data = &job,
-                                                                .count = texture->level_count,
-                                                                .stage = "compressing"});
+    /* Only zstd's own threads can share a frame. A host with a scheduler wants none started. */
+    if (job.encoded.levels[0].size >= LARGE_LEVEL && !context->options.scheduler.run)
+        job.workers = ibl_loop_workers(context, &(ibl_loop){.count = SIZE_MAX});
+    const ibl_status status =
+        ibl_run_loop(context, &(ibl_loop){compress_level, &job, texture->level_count, "compressing",
+                                          .max_workers = job.workers > 0});
     ibl_texture_free(context, &job.encoded);
     IBL_TRY(status);
     file->size = (size_t)levels[texture->level_count - 1].offset;

@@ -5,6 +5,7 @@
 #include "support/textures.h"
 
 #include <stdlib.h>
+#include <zstd.h>
 
 static const ibl_container gpu_containers[] = {IBL_CONTAINER_KTX2, IBL_CONTAINER_KTX1,
                                                IBL_CONTAINER_DDS};
@@ -290,6 +291,31 @@ static void what_a_container_cannot_hold_is_refused(void **state)
     ibl_texture_free(context, &cube);
 }
 
+static void a_large_zstd_level_is_one_frame_at_any_thread_count(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    ibl_texture source = direction_texture(context, IBL_LAYOUT_CUBE, 224, 1);
+    const ibl_save_options options = {IBL_CONTAINER_KTX2, IBL_ENCODING_RGBA32F, .zstd = true};
+    ibl_buffer file = saved(context, &source, options);
+    const size_t start = word_at(&file, 80), size = word_at(&file, 88);
+    assert_int_equal(ZSTD_findFrameCompressedSize(file.data + start, size), size);
+    ibl_stored stored = load_floats(context, file.data, file.size);
+    assert_near(worst_difference(&stored.texture, &source), 0, 0);
+    for (uint32_t threads = 1; threads < 6; threads += 4) {
+        ibl_context *other = NULL;
+        assert_int_equal(ibl_context_create(&(ibl_context_options){.threads = threads}, &other),
+                         IBL_OK);
+        ibl_buffer again = saved(other, &source, options);
+        assert_int_equal(again.size, file.size);
+        assert_memory_equal(again.data, file.data, file.size);
+        ibl_buffer_free(other, &again);
+        ibl_context_destroy(other);
+    }
+    ibl_texture_free(context, &stored.texture);
+    ibl_texture_free(context, &source);
+    ibl_buffer_free(context, &file);
+}
+
 static const ibl_save_options swept[] = {
     {.container = IBL_CONTAINER_KTX2},
     {.container = IBL_CONTAINER_KTX2, IBL_ENCODING_RGB9E5, .zstd = true, .frame = {{3, 2, 1}}},
@@ -360,6 +386,7 @@ int main(void)
         FIXTURE_TEST(ktx2_keys_are_sorted_padded_and_terminated),
         FIXTURE_TEST(dds_and_ktx1_headers_are_as_loaders_expect),
         FIXTURE_TEST(what_a_container_cannot_hold_is_refused),
+        FIXTURE_TEST(a_large_zstd_level_is_one_frame_at_any_thread_count),
         FIXTURE_TEST(truncation_and_failed_allocations_end_cleanly),
         FIXTURE_TEST(a_gltf_light_and_an_atlas_are_swept_too),
     };
