@@ -3,7 +3,8 @@
 #include "base/parallel.h"
 #include "base/texture.h"
 #include "format/container.h"
-#include "pixel/encode.h"
+#include "format/encode.h"
+#include "format/exr.h"
 
 #include <pthread.h>
 
@@ -43,17 +44,51 @@ static ibl_status hand_in(compression *job, size_t index, ibl_buffer bytes)
     return IBL_OK;
 }
 
+static void encode_sheet_rows(const compression *job, const ibl_chunk *chunk, uint8_t *encoded)
+{
+    const ibl_texture *image = job->plan->image;
+    const ibl_encoding encoding = job->plan->encoding;
+    const bool is_exr = image->layout == IBL_LAYOUT_CUBE;
+    const ibl_sheet *sheet = is_exr ? &ibl_exr_cube_sheet : ibl_sheet_of_layout(image->layout);
+    const uint32_t size = image->levels[0].width / sheet->columns;
+    const size_t row_bytes = ibl_face_bytes(encoding, image->levels[0].width, 1);
+    if (sheet->columns * sheet->rows > 6)
+        memset(encoded, 0, chunk->row_count * row_bytes);
+    for (uint32_t face = 0; face < 6; face++) {
+        const uint32_t top = sheet->cells[face].row * size, first = IBL_MAX(top, chunk->first_row);
+        const uint32_t end = IBL_MIN(top + size, chunk->first_row + chunk->row_count);
+        if (first >= end)
+            continue;
+        const ibl_face_turn turn = ibl_face_in_frame(is_exr ? IBL_FRAME_EXR : (ibl_frame){0}, face);
+        ibl_walk walk = ibl_walk_of_face((const float *)image->levels[0].pixels +
+                                             (size_t)4 * turn.source * size * size,
+                                         &(ibl_level){.width = size, .height = size}, turn,
+                                         sheet->cells[face].flip_u, sheet->cells[face].flip_v);
+        walk.first += (ptrdiff_t)(first - top) * walk.step_y;
+        walk.height = end - first;
+        uint8_t *out = encoded + (first - chunk->first_row) * row_bytes +
+                       ibl_face_bytes(encoding, sheet->cells[face].column * size, 1);
+        (void)IBL_DISPATCH(job->context, ibl_encode_rows)(&walk, 0, walk.height, encoding, out,
+                                                          row_bytes);
+    }
+}
+
 static const uint8_t *rows_of(const compression *job, const ibl_chunk *chunk, uint8_t *encoded)
 {
     const ibl_texture *image = job->plan->image;
+    if (image->faces == 6) {
+        encode_sheet_rows(job, chunk, encoded);
+        return encoded;
+    }
     const uint32_t width = image->levels[0].width;
     const void *rows = (const uint8_t *)image->levels[0].pixels +
                        ibl_face_bytes(image->encoding, width, chunk->first_row);
     if (job->encoded_size == 0)
         return rows;
     const ibl_walk walk = {rows, 4, 4 * (ptrdiff_t)width, width, chunk->row_count};
-    (void)IBL_DISPATCH(job->context, ibl_encode_rows)(&walk, 0, walk.height, job->plan->encoding,
-                                                      encoded);
+    (void)IBL_DISPATCH(job->context,
+                       ibl_encode_rows)(&walk, 0, walk.height, job->plan->encoding, encoded,
+                                        ibl_face_bytes(job->plan->encoding, width, 1));
     return encoded;
 }
 

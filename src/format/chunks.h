@@ -12,7 +12,9 @@ typedef struct ibl_chunk {
 } ibl_chunk;
 
 typedef struct ibl_chunked_file {
-    const ibl_texture *image; /* in `encoding`, or RGBA32F to be encoded a chunk at a time */
+    /* In `encoding`, or RGBA32F to be encoded a chunk at a time. That may still have six faces,
+     * which are then laid out as the sheet whose size and layout it has. */
+    const ibl_texture *image;
     ibl_encoding encoding;
     size_t front_size, back_size; /* room that the caller fills, before and after the chunks */
     uint32_t chunk_rows;

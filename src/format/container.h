@@ -17,7 +17,7 @@
 typedef ibl_status ibl_container_reader(ibl_context *context, ibl_image *image);
 
 /* The options are checked, name the encoding, and hold the SH in the file's frame. A writer of one
- * image is given one, already encoded unless the encoding holds any float; a cube for EXR is a
+ * image is given one, as ibl_chunked_file takes it; a cube for EXR is a
  * sheet whose layout is still IBL_LAYOUT_CUBE. The caller frees `file` after a failure. */
 typedef ibl_status ibl_container_writer(ibl_context *context, const ibl_texture *texture,
                                         const ibl_save_options *options, ibl_buffer *file);
@@ -40,6 +40,11 @@ ibl_container_reader ibl_read_dds, ibl_read_ktx1, ibl_read_ktx2;
 IBL_INTERNAL ibl_container_reader ibl_read_env, ibl_read_exr, ibl_read_glb, ibl_read_picture;
 ibl_container_writer ibl_write_dds, ibl_write_env, ibl_write_exr, ibl_write_ktx1, ibl_write_ktx2,
     ibl_write_png, ibl_write_radiance;
+
+/* Writes the unfiltered level 0 of `chain`, a KTX1 cube that has just been written so, by itself.
+ */
+ibl_status ibl_write_ktx1_top(ibl_context *context, const void *chain,
+                              const ibl_save_options *options, ibl_buffer *file);
 
 static inline ibl_status ibl_truncated(ibl_context *context)
 {

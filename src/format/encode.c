@@ -144,11 +144,11 @@ static ibl_status decode_levels(ibl_context *context, const ibl_texture *source,
 typedef struct face_job {
     ibl_walk walk;
     uint8_t *out;
-    uint32_t level;
+    uint32_t level, first_band;
     size_t end_task; /* one past its last */
 } face_job;
 
-/* Nearly every level is in range, so all are encoded at once; then the few faces that spreading
+/* Nearly every level is in range, so all are encoded at once; then the few rows that spreading
  * changes are encoded again. */
 typedef struct encoding_run {
     ibl_context *context;
@@ -162,11 +162,11 @@ typedef struct encoding_run {
     size_t band_count, stretches;
 } encoding_run;
 
-static ibl_walk walk_of(const float *face, const ibl_level *level, ibl_face_turn turn,
-                        bool reversed_rows)
+ibl_walk ibl_walk_of_face(const float *face, const ibl_level *level, ibl_face_turn turn,
+                          bool reversed_columns, bool reversed_rows)
 {
-    const bool flip_u = turn.flip_u != (reversed_rows && turn.transposed);
-    const bool flip_v = turn.flip_v != (reversed_rows && !turn.transposed);
+    const bool flip_u = turn.flip_u != (turn.transposed ? reversed_rows : reversed_columns);
+    const bool flip_v = turn.flip_v != (turn.transposed ? reversed_columns : reversed_rows);
     const ptrdiff_t row = 4 * (ptrdiff_t)level->width;
     const ptrdiff_t step_u = flip_u ? -4 : 4, step_v = flip_v ? -row : row;
     return (ibl_walk){
@@ -192,12 +192,33 @@ static ibl_status encode_band(void *data, size_t task, uint32_t worker)
     while (index >= job->end_task)
         job++;
     const uint32_t band_rows = rows_in_a_task(job->walk.width);
-    const uint32_t first = (uint32_t)(index - (job > run->jobs ? job[-1].end_task : 0)) * band_rows;
+    const size_t band = job->first_band + index - (job > run->jobs ? job[-1].end_task : 0);
+    const uint32_t first = (uint32_t)band * band_rows;
     const float peak = IBL_DISPATCH(run->context, ibl_encode_rows)(
-        &job->walk, first, IBL_MIN(band_rows, job->walk.height - first), run->encoding, job->out);
+        &job->walk, first, IBL_MIN(band_rows, job->walk.height - first), run->encoding, job->out,
+        ibl_face_bytes(run->encoding, job->walk.width, 1));
     if (peak > run->ceiling)
         atomic_store(&run->over[job->level], true);
     return IBL_OK;
+}
+
+/* Narrows a job to the bands that show changed rows, and has the rest of those bands copied. */
+static void keep_changed_bands(ibl_spread_faces *floats, ibl_face_turn turn, face_job *job,
+                               uint32_t *end_band)
+{
+    const uint32_t height = job->walk.height, band_rows = rows_in_a_task(job->walk.width);
+    uint32_t top = 0, bottom = height;
+    const bool is_flipped = job->walk.step_y < 0;
+    if (!turn.transposed) {
+        top = is_flipped ? height - floats->bottom[turn.source] : floats->top[turn.source];
+        bottom = is_flipped ? height - floats->top[turn.source] : floats->bottom[turn.source];
+    }
+    job->first_band = top / band_rows;
+    *end_band = IBL_DIV_UP(bottom, band_rows);
+    top = job->first_band * band_rows;
+    bottom = IBL_MIN(*end_band * band_rows, height);
+    ibl_spread_copy_rows(floats, turn.source, job->walk.width, is_flipped ? height - bottom : top,
+                         is_flipped ? height - top : bottom);
 }
 
 static ibl_status encode_faces(encoding_run *run, bool only_changed)
@@ -215,9 +236,14 @@ static ibl_status encode_faces(encoding_run *run, bool only_changed)
                                                : run->floats[l].original[turn.source];
             if (!floats)
                 continue;
-            loop.count += IBL_DIV_UP(level->height, rows_in_a_task(level->width));
-            *job++ = (face_job){walk_of(floats, level, turn, destination->reversed_rows),
-                                destination->faces[l][face], l, loop.count};
+            *job =
+                (face_job){ibl_walk_of_face(floats, level, turn, false, destination->reversed_rows),
+                           destination->faces[l][face], .level = l};
+            uint32_t end_band = IBL_DIV_UP(level->height, rows_in_a_task(level->width));
+            if (only_changed)
+                keep_changed_bands(&run->floats[l], turn, job, &end_band);
+            loop.count += end_band - job->first_band;
+            job++->end_task = loop.count;
         }
     }
     run->band_count = loop.count;
@@ -293,14 +319,46 @@ static ibl_status encode_floats(ibl_context *context, const ibl_texture *source,
     return status;
 }
 
-static void copy_faces(const ibl_texture *source, const ibl_destination *destination)
+typedef struct range_check {
+    const float *values;
+    size_t count;
+    float ceiling;
+    atomic_bool is_over;
+} range_check;
+
+static ibl_status check_range(void *data, size_t index, uint32_t worker)
 {
-    for (uint32_t l = 0; l < source->level_count; l++) {
-        const ibl_level *level = &source->levels[l];
-        const size_t bytes = ibl_face_bytes(source->encoding, level->width, level->height);
-        for (uint32_t face = 0; face < source->faces; face++)
-            memcpy(destination->faces[l][face], (uint8_t *)level->pixels + face * bytes, bytes);
+    (void)worker;
+    range_check *check = data;
+    const size_t start = index * 4 * TEXELS_IN_A_TASK;
+    const size_t count = IBL_MIN(check->count - start, 4 * TEXELS_IN_A_TASK);
+    if (!atomic_load(&check->is_over) && ibl_any_over(check->values + start, count, check->ceiling))
+        atomic_store(&check->is_over, true);
+    return IBL_OK;
+}
+
+bool ibl_floats_fit(ibl_context *context, const ibl_texture *texture, ibl_encoding encoding)
+{
+    range_check check = {.ceiling = ibl_encoding_ceiling(encoding)};
+    for (uint32_t l = 0; l < texture->level_count; l++) {
+        const ibl_level *level = &texture->levels[l];
+        check.values = level->pixels;
+        check.count = (size_t)4 * texture->faces * level->width * level->height;
+        const size_t count = IBL_DIV_UP(check.count, 4 * TEXELS_IN_A_TASK);
+        (void)ibl_run_loop(context, &(ibl_loop){check_range, &check, .count = count});
     }
+    return !check.is_over;
+}
+
+static ibl_status copy_face(void *data, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const encoding_run *run = data;
+    const size_t l = index / run->source->faces, face = index % run->source->faces;
+    const size_t bytes = ibl_encoded_face_size(run->source, (uint32_t)l, run->source->encoding);
+    memcpy(run->destination->faces[l][face],
+           (uint8_t *)run->source->levels[l].pixels + face * bytes, bytes);
+    return IBL_OK;
 }
 
 ibl_status ibl_encode_into(ibl_context *context, const ibl_texture *source,
@@ -310,8 +368,9 @@ ibl_status ibl_encode_into(ibl_context *context, const ibl_texture *source,
         return encode_floats(context, source, destination);
     if (source->encoding == destination->encoding && !destination->reversed_rows &&
         (source->faces == 1 || ibl_frame_is_standard(destination->frame))) {
-        copy_faces(source, destination);
-        return IBL_OK;
+        encoding_run run = {.source = source, .destination = destination};
+        return ibl_run_loop(
+            context, &(ibl_loop){copy_face, &run, .count = source->level_count * source->faces});
     }
     ibl_texture decoded;
     ibl_status status = decode_levels(context, source, &decoded);

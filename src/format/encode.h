@@ -5,6 +5,7 @@
 #include "iblkit/encode.h"
 #include "iblkit/environment.h"
 #include "pixel/encode.h"
+#include "sphere/faces.h"
 
 typedef struct ibl_destination {
     ibl_encoding encoding;
@@ -23,6 +24,13 @@ uint64_t ibl_encoded_size(const ibl_texture *texture, ibl_encoding encoding);
 /* One face of some levels, as a texture that owns nothing. */
 ibl_texture ibl_face_view(const ibl_texture *whole, uint32_t face, uint32_t first_level,
                           uint32_t level_count);
+
+/* An RGBA32F face of `level`, turned and then mirrored. */
+ibl_walk ibl_walk_of_face(const float *face, const ibl_level *level, ibl_face_turn turn,
+                          bool reversed_columns, bool reversed_rows);
+
+/* Whether an RGBA32F texture has nothing over the encoding's ceiling. */
+bool ibl_floats_fit(ibl_context *context, const ibl_texture *texture, ibl_encoding encoding);
 
 /* Turns SH of the standard frame as a cube is turned. */
 void ibl_sh_into_frame(ibl_sh *sh, ibl_frame frame);

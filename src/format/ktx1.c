@@ -161,8 +161,9 @@ static void describe_texels(const ibl_save_options *options, header *h)
     }
 }
 
-ibl_status ibl_write_ktx1(ibl_context *context, const ibl_texture *texture,
-                          const ibl_save_options *options, ibl_buffer *file)
+/* `turn` is what the texels still lack of the file's frame. */
+static ibl_status write_turned(ibl_context *context, const ibl_texture *texture,
+                               const ibl_save_options *options, ibl_frame turn, ibl_buffer *file)
 {
     ibl_ktx_keys keys;
     ibl_write_ktx_keys(texture, options, &keys);
@@ -181,7 +182,7 @@ ibl_status ibl_write_ktx1(ibl_context *context, const ibl_texture *texture,
                                   ibl_encoded_size(texture, options->encoding),
                               0, file));
     uint8_t *next = ibl_put_bytes(ibl_put_bytes(file->data, &h, sizeof h), keys.bytes, keys.size);
-    ibl_destination destination = {.encoding = options->encoding, .frame = options->frame};
+    ibl_destination destination = {.encoding = options->encoding, .frame = turn};
     for (uint32_t l = 0; l < h.level_count; l++) {
         const size_t face_bytes = ibl_encoded_face_size(texture, l, options->encoding);
         next = ibl_put_u32(next, (uint32_t)face_bytes);
@@ -189,4 +190,21 @@ ibl_status ibl_write_ktx1(ibl_context *context, const ibl_texture *texture,
         next += h.faces * face_bytes;
     }
     return ibl_encode_into(context, texture, &destination);
+}
+
+ibl_status ibl_write_ktx1(ibl_context *context, const ibl_texture *texture,
+                          const ibl_save_options *options, ibl_buffer *file)
+{
+    return write_turned(context, texture, options, options->frame, file);
+}
+
+ibl_status ibl_write_ktx1_top(ibl_context *context, const void *chain,
+                              const ibl_save_options *options, ibl_buffer *file)
+{
+    header h;
+    memcpy(&h, chain, sizeof h);
+    uint8_t *texels = (uint8_t *)chain + sizeof h + h.key_bytes + sizeof(uint32_t);
+    const ibl_texture top = {IBL_LAYOUT_CUBE, options->encoding, 6, 1,
+                             .levels = {{h.width, h.height, .pixels = texels}}};
+    return write_turned(context, &top, options, (ibl_frame){0}, file);
 }

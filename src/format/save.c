@@ -135,24 +135,34 @@ static ibl_status add_file(saving *s, const ibl_texture *texture)
 static ibl_status add_pieces(saving *s, const ibl_texture *whole)
 {
     const uint32_t step = s->traits->holds_levels ? whole->level_count : 1;
+    const uint32_t faces = s->sheet ? 1 : whole->faces;
     for (uint32_t l = 0; l < whole->level_count; l += step) {
-        for (uint32_t face = 0; face < whole->faces; face++) {
+        for (uint32_t face = 0; face < faces; face++) {
             char level[16];
             (void)snprintf(level, sizeof level, "_m%u", l);
             (void)snprintf(s->suffixes[s->count], sizeof s->suffixes[0], "%s%s%s", l ? level : "",
-                           whole->faces == 6 ? "_" : "",
-                           whole->faces == 6 ? ibl_face_name(face) : "");
-            const ibl_texture piece = ibl_face_view(whole, face, l, step);
+                           faces == 6 ? "_" : "", faces == 6 ? ibl_face_name(face) : "");
+            ibl_texture piece = ibl_face_view(whole, face, l, step);
+            if (s->sheet && whole->faces == 6) { /* for the writer to lay out */
+                piece.layout = s->options.layout;
+                piece.faces = 6;
+                piece.levels[0].width *= s->sheet->columns;
+                piece.levels[0].height *= s->sheet->rows;
+            }
             IBL_TRY(add_file(s, &piece));
         }
     }
     return IBL_OK;
 }
 
-static bool holds_any_light(ibl_encoding encoding)
+/* With nothing to spread, Radiance and OpenEXR need no encoded copy of the whole. */
+static bool encodes_as_it_goes(const saving *s, const ibl_texture *texture)
 {
-    return encoding == IBL_ENCODING_RGBA32F || encoding == IBL_ENCODING_RGB32F ||
-           encoding == IBL_ENCODING_RGBE;
+    const ibl_encoding encoding = s->options.encoding;
+    return (s->options.container == IBL_CONTAINER_RADIANCE ||
+            s->options.container == IBL_CONTAINER_EXR) &&
+           texture->encoding == IBL_ENCODING_RGBA32F &&
+           (encoding != IBL_ENCODING_RGBA16F || ibl_floats_fit(s->context, texture, encoding));
 }
 
 static ibl_status make_files(saving *s, const ibl_texture *texture, const char *path)
@@ -160,9 +170,7 @@ static ibl_status make_files(saving *s, const ibl_texture *texture, const char *
     IBL_TRY(prepare(s, texture, path));
     if (s->traits->holds_levels && !s->sheet && !s->options.six_files)
         return add_file(s, texture);
-    /* With nothing to spread or to move, the writer encodes a few rows at a time. */
-    if (!s->traits->holds_levels && !s->sheet && texture->encoding == IBL_ENCODING_RGBA32F &&
-        holds_any_light(s->options.encoding))
+    if (encodes_as_it_goes(s, texture))
         return add_pieces(s, texture);
     /* Encoding comes first, so that excess light still crosses face edges; but blocks cannot be
      * moved, so they are made last. */

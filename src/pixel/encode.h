@@ -39,10 +39,11 @@ typedef struct ibl_walk {
     uint32_t width, height;
 } ibl_walk;
 
-/* Encodes rows into their place in `face`. `first_row` is a multiple of IBL_TILE_HEIGHT. Texels
- * over the ceiling are dimmed to it; returns the largest value before that. */
+/* Encodes rows into their place in `face`, whose stored rows are `row_bytes` apart. `first_row` is
+ * a multiple of IBL_TILE_HEIGHT. Texels over the ceiling are dimmed to it; returns the largest
+ * value before that. */
 IBL_DECLARE_KERNEL(float, ibl_encode_rows,
                    (const ibl_walk *source, uint32_t first_row, uint32_t row_count,
-                    ibl_encoding encoding, uint8_t *face));
+                    ibl_encoding encoding, uint8_t *face, size_t row_bytes));
 
 #endif

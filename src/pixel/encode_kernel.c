@@ -231,11 +231,10 @@ static void gather(const ibl_walk *source, uint32_t x, uint32_t y, uint32_t padd
 }
 
 float IBL_KERNEL(ibl_encode_rows)(const ibl_walk *source, uint32_t first_row, uint32_t row_count,
-                                  ibl_encoding encoding, uint8_t *face)
+                                  ibl_encoding encoding, uint8_t *face, size_t row_bytes)
 {
     const bool in_blocks = encoding == IBL_ENCODING_BC6H;
     const uint32_t step = in_blocks ? 4 * IBL_LANES : IBL_LANES;
-    const size_t row_bytes = ibl_face_bytes(encoding, source->width, 1);
     vfloat peak = {0};
     ibl_tile tile;
     for (uint32_t y = first_row; y < first_row + row_count; y += IBL_TILE_HEIGHT) {
@@ -244,7 +243,7 @@ float IBL_KERNEL(ibl_encode_rows)(const ibl_walk *source, uint32_t first_row, ui
             const float *rows[IBL_TILE_HEIGHT];
             gather(source, x, y, IBL_ROUND_UP(width, step), &tile, rows);
             uint8_t *out =
-                face + ibl_face_bytes(encoding, source->width, y) + ibl_face_bytes(encoding, x, 1);
+                face + (in_blocks ? y / 4 : y) * row_bytes + ibl_face_bytes(encoding, x, 1);
             if (in_blocks)
                 encode_blocks(rows, width, out, &peak);
             else

@@ -33,8 +33,21 @@ static size_t offset_in_face(const flood *f, texel at)
 
 static const float *value_at(const flood *f, texel at)
 {
-    const float *changed = f->faces->changed[at.face];
-    return (changed ? changed : f->faces->original[at.face]) + 4 * offset_in_face(f, at);
+    const ibl_spread_faces *faces = f->faces;
+    const bool is_copied = at.y >= faces->top[at.face] && at.y < faces->bottom[at.face];
+    return (is_copied ? faces->changed[at.face] : faces->original[at.face]) +
+           4 * offset_in_face(f, at);
+}
+
+void ibl_spread_copy_rows(ibl_spread_faces *faces, uint32_t face, uint32_t width, uint32_t top,
+                          uint32_t bottom)
+{
+    const size_t row = 4 * (size_t)width;
+    while (faces->top[face] > top || faces->bottom[face] < bottom) {
+        const size_t y = faces->top[face] > top ? --faces->top[face] : faces->bottom[face]++;
+        memcpy(faces->changed[face] + y * row, faces->original[face] + y * row,
+               row * sizeof(float));
+    }
 }
 
 /* NULL if memory runs out. */
@@ -45,8 +58,9 @@ static float *writable_at(const flood *f, texel at)
         *changed = ibl_alloc(f->context, face_texels(f->grid), 4 * sizeof(float));
         if (!*changed)
             return NULL;
-        memcpy(*changed, f->faces->original[at.face], face_texels(f->grid) * 4 * sizeof(float));
+        f->faces->top[at.face] = f->faces->bottom[at.face] = at.y;
     }
+    ibl_spread_copy_rows(f->faces, at.face, f->grid->width, at.y, at.y + 1);
     return *changed + 4 * offset_in_face(f, at);
 }
 
@@ -205,11 +219,11 @@ static ibl_status spread_from(flood *f, texel start)
     return IBL_OK;
 }
 
-static bool row_is_over(const float *rgba, size_t count, float ceiling)
+bool ibl_any_over(const float *values, size_t count, float ceiling)
 {
     int over = 0;
-    for (size_t i = 0; i < 4 * count; i++)
-        over |= rgba[i] > ceiling;
+    for (size_t i = 0; i < count; i++)
+        over |= values[i] > ceiling;
     return over;
 }
 
@@ -219,7 +233,7 @@ static ibl_status spread_all(flood *f)
     for (texel at = {0}; at.face < ibl_grid_faces(grid); at.face++) {
         for (at.y = 0; at.y < grid->height; at.y++) {
             at.x = 0;
-            if (!row_is_over(value_at(f, at), grid->width, f->ceiling))
+            if (!ibl_any_over(value_at(f, at), 4 * (size_t)grid->width, f->ceiling))
                 continue;
             for (; at.x < grid->width; at.x++)
                 if (is_inside(grid, at.x, at.y) && is_over(value_at(f, at), f->ceiling))
@@ -268,7 +282,9 @@ ibl_status ibl_spread_excess_in_place(ibl_context *context, const ibl_grid *grid
                                       float *texels)
 {
     ibl_spread_faces faces = {0};
-    for (size_t face = 0; face < ibl_grid_faces(grid); face++)
+    for (size_t face = 0; face < ibl_grid_faces(grid); face++) {
         faces.original[face] = faces.changed[face] = texels + 4 * face * face_texels(grid);
+        faces.bottom[face] = grid->height;
+    }
     return ibl_spread_excess(context, grid, ceiling, &faces);
 }

@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/texture.h"
+#include "format/container.h"
+#include "pixel/encode.h"
 #include "sphere/spread.h"
 
 #include <math.h>
@@ -13,7 +15,7 @@
 #define SMALLEST_TILE (1 << SMALLEST_TILE_LOG2)
 #define SMALL_BLOCKS 7
 #define TEXEL_SIZE (4 * sizeof(float))
-#define ROWS_PER_TASK 16
+#define ROWS_PER_TASK SMALLEST_TILE
 
 /* Half floats end at 65504, and HDRLoader multiplies by 256 / 255 before it converts to them. */
 #define CEILING 65000.0f
@@ -52,19 +54,25 @@ static size_t block_left(uint32_t size, uint32_t level)
 }
 
 typedef struct layout_job {
+    const ibl_context *context;
     const ibl_planned_file *file;
-    const ibl_level *image;
+    ibl_texture atlas;
 } layout_job;
 
 /* A block has -X -Y -Z above +X +Y +Z, and each tile is the standard face mirrored left to right.
  */
-static void copy_block_row(const ibl_level_request *level, uint32_t block_row, float *place)
+static void encode_block_rows(const layout_job *job, const ibl_level_request *level,
+                              size_t block_row, uint8_t *place, size_t row_bytes)
 {
-    const size_t tile = level->grid.width;
+    const uint32_t tile = level->grid.width;
+    const ibl_encoding encoding = job->atlas.encoding;
     for (size_t face = block_row < tile; face < 6; face += 2) {
-        const float *row = level->texels + 4 * tile * (face * tile + block_row % tile);
-        for (size_t x = tile; x-- > 0; place += 4)
-            memcpy(place, row + 4 * x, TEXEL_SIZE);
+        const float *row = level->texels + 4 * (face * tile + block_row % tile) * tile;
+        const ibl_walk walk = {row + 4 * (size_t)(tile - 1), -4, 4 * (ptrdiff_t)tile, tile,
+                               ROWS_PER_TASK};
+        (void)IBL_DISPATCH(job->context, ibl_encode_rows)(&walk, 0, ROWS_PER_TASK, encoding, place,
+                                                          row_bytes);
+        place += ibl_face_bytes(encoding, tile, 1);
     }
 }
 
@@ -73,15 +81,16 @@ static ibl_status lay_out_rows(void *data, size_t index, uint32_t worker)
     (void)worker;
     const layout_job *job = data;
     const uint32_t size = job->file->levels[0]->grid.width;
-    for (size_t y = index * ROWS_PER_TASK; y < (index + 1) * ROWS_PER_TASK; y++) {
-        float *row = (float *)job->image->pixels + 4 * y * job->image->width;
-        memset(row, 0, job->image->width * TEXEL_SIZE);
-        for (uint32_t i = 0; i < job->file->level_count; i++) {
-            const ibl_level_request *level = job->file->levels[i];
-            const size_t top = 2 * (size_t)level->grid.width; /* which is also the block's height */
-            if (y >= top && y < 2 * top)
-                copy_block_row(level, (uint32_t)(y - top), row + 4 * block_left(size, i));
-        }
+    const size_t texel_bytes = ibl_face_bytes(job->atlas.encoding, 1, 1);
+    const size_t y = index * ROWS_PER_TASK, row_bytes = job->atlas.levels[0].width * texel_bytes;
+    uint8_t *rows = (uint8_t *)job->atlas.levels[0].pixels + y * row_bytes;
+    memset(rows, 0, ROWS_PER_TASK * row_bytes);
+    for (uint32_t i = 0; i < job->file->level_count; i++) {
+        const ibl_level_request *level = job->file->levels[i];
+        const size_t top = 2 * (size_t)level->grid.width; /* which is also the block's height */
+        if (y >= top && y < 2 * top)
+            encode_block_rows(job, level, y - top, rows + block_left(size, i) * texel_bytes,
+                              row_bytes);
     }
     return IBL_OK;
 }
@@ -92,17 +101,21 @@ ibl_status ibl_encode_atlas(ibl_context *context, const ibl_planned_file *file, 
         IBL_TRY(ibl_spread_excess_in_place(context, &file->levels[i]->grid, CEILING,
                                            file->levels[i]->texels));
     const uint32_t size = file->levels[0]->grid.width;
-    ibl_texture atlas;
-    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, IBL_ENCODING_RGBA32F, atlas_width(size),
-                              4 * size, 1, &atlas));
-    const ibl_loop loop = {lay_out_rows, &(layout_job){file, &atlas.levels[0]},
-                           .count = 4 * size / ROWS_PER_TASK};
-    const ibl_save_options options = {ibl_container_of_name(file->output->name),
-                                      .encoding = file->encoding, .cube_uv_atlas = true};
-    ibl_status status = ibl_run_loop(context, &loop);
+    const ibl_container_traits *traits = &ibl_containers[ibl_container_of_name(file->output->name)];
+    const ibl_save_options options = {.encoding =
+                                          file->encoding ? file->encoding : traits->usual_encoding,
+                                      .cube_uv_atlas = true};
+    layout_job job = {context, .file = file};
+    IBL_TRY(ibl_texture_alloc(context, IBL_LAYOUT_FLAT, options.encoding, atlas_width(size),
+                              4 * size, 1, &job.atlas));
+    *bytes = (ibl_buffer){0};
+    ibl_status status =
+        ibl_run_loop(context, &(ibl_loop){lay_out_rows, &job, .count = 4 * size / ROWS_PER_TASK});
     if (status == IBL_OK)
-        status = ibl_texture_save_to_buffer(context, &atlas, &options, bytes);
-    ibl_texture_free(context, &atlas);
+        status = traits->write(context, &job.atlas, &options, bytes);
+    if (status != IBL_OK)
+        ibl_buffer_free(context, bytes);
+    ibl_texture_free(context, &job.atlas);
     return status;
 }
 

@@ -1,3 +1,5 @@
+#include "format/container.h"
+#include "format/encode.h"
 #include "target/atlas.h"
 #include "target/gltf_light.h"
 #include "target/manifest.h"
@@ -42,8 +44,18 @@ static void restore_energy(ibl_level *level, const float mean[3], float copy[][4
     }
 }
 
+static ibl_status copy_top(ibl_context *context, const void *chain, ibl_save_options options,
+                           ibl_buffer *bytes)
+{
+    ibl_sh sh = *options.sh;
+    ibl_sh_into_frame(&sh, options.frame);
+    options.sh = &sh;
+    return ibl_write_ktx1_top(context, chain, &options, bytes);
+}
+
 static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
-                              const ibl_planned_file *file, ibl_buffer *bytes)
+                              const ibl_planned_file *file, const ibl_baked *baked,
+                              ibl_buffer *bytes)
 {
     const ibl_container container = ibl_container_of_name(file->output->name);
     const ibl_save_options options = {
@@ -56,6 +68,8 @@ static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
         .filament_header = file->target == ibl_target_row_of(IBL_TARGET_FILAMENT) &&
                            file->encoding == IBL_ENCODING_R11G11B10F,
     };
+    if (file->output->repeats_top)
+        return copy_top(context, baked->files[baked->file_count - 1].bytes, options, bytes);
     ibl_texture cube = ibl_planned_cube(file);
     float last_levels[2][24][4];
     for (uint32_t i = 0; i < 2 && container == IBL_CONTAINER_ENV; i++)
@@ -65,7 +79,8 @@ static ibl_status encode_cube(ibl_context *context, const ibl_plan *plan,
 }
 
 static ibl_status encode_file(ibl_context *context, const ibl_plan *plan,
-                              const ibl_planned_file *file, ibl_buffer *bytes)
+                              const ibl_planned_file *file, const ibl_baked *baked,
+                              ibl_buffer *bytes)
 {
     switch (file->output->kind) {
     case IBL_OUTPUT_ATLAS:
@@ -77,7 +92,7 @@ static ibl_status encode_file(ibl_context *context, const ibl_plan *plan,
     case IBL_OUTPUT_THREE_LOADER:
         return copy_bytes(context, three_loader, sizeof three_loader, bytes);
     default:
-        return encode_cube(context, plan, file, bytes);
+        return encode_cube(context, plan, file, baked, bytes);
     }
 }
 
@@ -95,7 +110,7 @@ static ibl_status carry_out(ibl_context *context, const ibl_environment *environ
     ibl_buffer bytes;
     for (const ibl_planned_file *file = plan->files; file < plan->files + plan->file_count;
          file++) {
-        IBL_TRY(encode_file(context, plan, file, &bytes));
+        IBL_TRY(encode_file(context, plan, file, baked, &bytes));
         baked->files[baked->file_count++] = (ibl_file){file->output->name, bytes.data, bytes.size};
     }
     IBL_TRY(ibl_encode_manifest(context, plan, &baked->summary, &bytes));

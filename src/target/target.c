@@ -42,7 +42,8 @@ const ibl_target_row ibl_target_rows[IBL_TARGET_COUNT] = {
      .table = &filament_table, {
         SPECULAR("filament_ibl.ktx", ENCODED(R11G11B10F, BIT(RGBA16F)),
                  .rule = IBL_LEVELS_QUADRATIC, .last_size = 16),
-        {"filament_skybox.ktx", "skybox", ENCODED(R11G11B10F, BIT(RGBA16F))}}},
+        {"filament_skybox.ktx", "skybox", ENCODED(R11G11B10F, BIT(RGBA16F)),
+         .repeats_top = true}}},
 
     {"babylon", .frame = {{3, 2, 1}}, .world = {{3, 2, 1}}, .left_handed = true,
      .table = &babylon_table, {

@@ -51,6 +51,7 @@ typedef struct ibl_output {
     uint32_t last_size;   /* the chain ends at this size, unless that leaves too few levels */
     uint32_t level_count; /* instead, for a shader with a fixed count */
     const ibl_table_style *table;
+    bool repeats_top; /* it is level 0 of the KTX1 file before it */
 } ibl_output;
 
 typedef struct ibl_target_row {

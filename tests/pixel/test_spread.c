@@ -65,6 +65,31 @@ static void a_sun_keeps_its_energy_wherever_it_lies(void **state)
     }
 }
 
+/* Only the rows that spreading changed are encoded again, wherever a frame puts them. */
+static void a_frame_only_moves_the_spread_texels(void **state)
+{
+    ibl_context *context = ((fixture *)*state)->context;
+    const size_t size = 301, rows[] = {0, 55, 150, 244, 300, 170};
+    ibl_texture source = direction_texture(context, IBL_LAYOUT_CUBE, (uint32_t)size, 1);
+    for (size_t face = 0; face < 6; face++)
+        memcpy(level_texel(&source.levels[0], (face * size + rows[face]) * size + 99), sun,
+               sizeof sun);
+    check_energy(context, &source, IBL_ENCODING_RGBA16F, 0.001);
+    ibl_texture expected = round_trip(context, &source, IBL_ENCODING_RGBA16F);
+    const ibl_frame frames[] = {{{3, 2, -1}}, {{1, -2, 3}}, {{-2, 1, 3}}};
+    for (size_t i = 0; i < IBL_COUNT(frames); i++) {
+        ibl_texture encoded, got;
+        assert_ok(context,
+                  ibl_texture_encode(context, &source, IBL_ENCODING_RGBA16F, frames[i], &encoded));
+        assert_ok(context, ibl_texture_decode(context, &encoded, frames[i], &got));
+        assert_near(worst_difference(&got, &expected), 0, 0);
+        ibl_texture_free(context, &encoded);
+        ibl_texture_free(context, &got);
+    }
+    ibl_texture_free(context, &expected);
+    ibl_texture_free(context, &source);
+}
+
 static void only_texels_near_the_sun_change_and_they_take_its_hue(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
@@ -147,6 +172,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_sun_keeps_its_energy_wherever_it_lies),
+        FIXTURE_TEST(a_frame_only_moves_the_spread_texels),
         FIXTURE_TEST(only_texels_near_the_sun_change_and_they_take_its_hue),
         FIXTURE_TEST(rgbd_clips_a_mirror_level_without_shifting_its_hue),
         FIXTURE_TEST(a_level_with_no_room_is_dimmed_to_the_ceiling),
