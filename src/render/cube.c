@@ -3,6 +3,10 @@
 #include "base/parallel.h"
 #include "render/distribution.h"
 
+/* Of the guides. */
+#define ROW_STEPS 4096
+#define COLUMN_STEPS 32
+
 /* A point of a face; s and t are those of sphere/grid.h. */
 typedef struct face_point {
     uint32_t face;
@@ -46,6 +50,7 @@ void ibl_cube_free(ibl_context *context, ibl_cube *cube)
 {
     ibl_free(context, cube->texels);
     ibl_free(context, cube->row_totals);
+    ibl_free(context, cube->row_guide);
     *cube = (ibl_cube){0};
 }
 
@@ -164,6 +169,11 @@ static float stretch(float s, float t)
     return squared * sqrtf(squared);
 }
 
+static uint16_t *column_guide(const ibl_cube *cube, size_t row)
+{
+    return cube->row_guide + ROW_STEPS + 1 + row * (COLUMN_STEPS + 1);
+}
+
 /* A texel's weight is the mean of bilinear lookups within it, so a sun's fringe is sampled too. */
 static ibl_status weigh_row(void *data, size_t row, uint32_t worker)
 {
@@ -178,6 +188,7 @@ static ibl_status weigh_row(void *data, size_t row, uint32_t worker)
         weights[x] = largest3(weighted_sum(cube, texels + x, tent, tent)) /
                      stretch(to_coordinate(cube, (float)x + 0.5f), t);
     cube->row_totals[row] = (float)(ibl_accumulate_weights(weights, cube->size) / cube->size);
+    ibl_make_guide(weights, cube->size, COLUMN_STEPS, column_guide(cube, row));
     return IBL_OK;
 }
 
@@ -187,12 +198,16 @@ ibl_status ibl_prepare_cube_sampling(ibl_context *context, ibl_cube *cube)
         return IBL_OK;
     const size_t rows = 6 * (size_t)cube->size;
     cube->row_totals = ibl_alloc(context, rows * (1 + cube->size), sizeof(float));
-    if (!cube->row_totals)
+    cube->row_guide =
+        ibl_alloc(context, ROW_STEPS + 1 + rows * (COLUMN_STEPS + 1), sizeof(uint16_t));
+    if (!cube->row_totals || !cube->row_guide)
         return IBL_ERROR_MEMORY;
     cube->column_totals = cube->row_totals + rows;
     IBL_TRY(ibl_run_loop(context, &(ibl_loop){.task = weigh_row, .data = cube, .count = rows}));
     if (ibl_accumulate_weights(cube->row_totals, rows) == 0)
         ibl_cube_free(context, cube);
+    else
+        ibl_make_guide(cube->row_totals, (uint32_t)rows, ROW_STEPS, cube->row_guide);
     return IBL_OK;
 }
 
@@ -205,13 +220,11 @@ static float density_in_texel(const ibl_cube *cube, uint32_t row, uint32_t colum
 
 float4 ibl_sample_cube(const ibl_cube *cube, ibl_pair pair, float *density)
 {
-    const uint32_t row = ibl_choose_item(cube->row_totals, 6 * cube->size, &pair.v);
+    const uint32_t row = ibl_choose_guided(cube->row_totals, cube->row_guide, ROW_STEPS, &pair.v);
     const uint32_t face = row / IBL_MAX(cube->size, 1);
     const float *totals = cube->column_totals + (size_t)row * cube->size;
-    /* The search would wait for each line of the row in turn. */
-    for (uint32_t i = 1; i < 16; i++)
-        __builtin_prefetch(totals + i * cube->size / 16);
-    const uint32_t column = ibl_choose_item(totals, cube->size, &pair.u);
+    const uint32_t column =
+        ibl_choose_guided(totals, column_guide(cube, row), COLUMN_STEPS, &pair.u);
     const float s = to_coordinate(cube, (float)column + pair.u);
     const float t = to_coordinate(cube, (float)(row - face * cube->size) + pair.v);
     *density = density_in_texel(cube, row, column, s, t);

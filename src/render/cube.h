@@ -13,6 +13,7 @@ typedef struct ibl_cube {
     bool lacks_border;
     /* For sampling: running totals over the 6 * size rows, and then within each row. */
     float *row_totals, *column_totals;
+    uint16_t *row_guide; /* followed by one for each row's columns */
 } ibl_cube;
 
 /* Allocates the cube, and describes it for ibl_compute_levels. */
