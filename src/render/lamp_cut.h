@@ -13,6 +13,7 @@
 /* What one node may leave in doubt, over the irradiance that has been found so far. Its error is a
  * few hundredths of that. */
 #define MOST_DOUBT 0.05f
+#define UNEVEN_RANGES 8 /* times the doubt, since stand-ins know nothing of the others' ranges */
 
 /* A point's lobes are judged together, one to a lane. The last lane holds the eye's direction. */
 enum { BASE_LANE, COAT_LANE, SHEEN_LANE, EYE_LANE };
@@ -99,16 +100,18 @@ typedef struct fading_range {
 
 /* What cones and ranges let through, with the inverse square taken at `distance` for all the lamps.
  * Both fade steadily, with the distance and with the angle. */
-IBL_INLINE fading_range bound_fading(const lamp_receiver *r, const ibl_lamp_block *block,
-                                     float4 to_light, float distance, float radius)
+IBL_INLINE fading_range bound_fading(const lamp_receiver *r, const ibl_lamp_node *node,
+                                     const ibl_lamp_block *block, float4 to_light, float distance)
 {
     vfloat terms[IBL_FADE_TERMS];
     for (int i = 0; i < IBL_FADE_TERMS; i++)
         terms[i] = vsplat(block->fade[r->is_phong][i][0]);
+    if (terms[IBL_FADE_PER_RANGE][0] > 0)
+        terms[IBL_FADE_PER_RANGE] = (vfloat){node->per_range[0], node->per_range[1]};
     const float4 axis = {block->axis[0][0], block->axis[1][0], block->axis[2][0], 0};
-    const float cosine = dot3(to_light, axis), angle = radius / distance;
+    const float cosine = dot3(to_light, axis), angle = node->radius / distance;
     const float spread = angle * (sqrtf(saturate(1 - square(cosine))) + angle) + 1e-3f;
-    const vfloat sign = {1, -1}, distances = distance - sign * radius;
+    const vfloat sign = {1, -1}, distances = distance - sign * node->radius;
     vfloat fading = lamp_fading(terms, distances, vmin(cosine + sign * spread, vsplat(1)));
     if (terms[IBL_FADE_IS_LINEAR][0] == 0)
         fading *= distances * distances / square(distance);
@@ -143,15 +146,16 @@ IBL_INLINE node_verdict judge_node(const lamp_receiver *r, const ibl_lamp_node *
     const float distance = sqrtf(squared), per_distance = 1 / distance;
     const bool is_linear = block->fade[r->is_phong][IBL_FADE_IS_LINEAR][0] > 0;
     const float plain = is_linear ? 1 : square(per_distance);
-    const fading_range fading =
-        node->is_shaped ? bound_fading(r, block, offset * per_distance, distance, node->radius)
-                        : (fading_range){plain, plain};
+    const fading_range fading = node->is_shaped
+                                    ? bound_fading(r, node, block, offset * per_distance, distance)
+                                    : (fading_range){plain, plain};
     if (fading.most == 0)
         return NODE_IS_DARK;
     if (!clears_lobes(r, heights * per_distance, node->clearance * per_distance))
         return NODE_OPENS;
     const float4 sunk = (float4)((abs4(heights) < reaches) & (int4)reaches);
-    const float doubt = fading.most - fading.least +
+    const float doubt = (fading.most - fading.least) *
+                            (node->per_range[0] < node->per_range[1] ? UNEVEN_RANGES : 1) +
                         fading.most * at_least(sunk[BASE_LANE], sunk[COAT_LANE]) * per_distance;
     return doubt == 0 || doubt * node->power < MOST_DOUBT * vsum(irradiance) ? NODE_SERVES
                                                                              : NODE_OPENS;

@@ -216,6 +216,10 @@ typedef struct ray_picker {
 
 IBL_INLINE void pick_among(const lamp_walk *w, ray_picker *p)
 {
+    if (vsum(w->brightness) < p->until_pick) {
+        p->until_pick -= vsum(w->brightness);
+        return;
+    }
     for (unsigned lit = vmask_bits(w->brightness > 0); lit; lit &= lit - 1) {
         const int i = __builtin_ctz(lit);
         const bool is_faint = w->brightness[i] < p->step;

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 /* One lamp can stand in for another only if they are of a kind: the same in all but place and
- * colour. The rare kinds are pooled, so that the tree keeps neighbours together. */
+ * colour, with ranges within an octave. The rare kinds are pooled, so that the tree keeps
+ * neighbours together. */
 #define LEAST_OF_A_KIND (4 * IBL_BLOCK_LAMPS)
 #define POOLED 0
 #define AXIS_STEPS 4096  /* hides the rounding in transforms */
@@ -26,6 +27,8 @@ static lamp_kind kind_of(const ibl_light *lamp, uint32_t item)
 {
     lamp_kind kind = {.item = item};
     memcpy(kind.fade, lamp->fade, sizeof kind.fade);
+    for (int i = 0; i < 2; i++)
+        kind.fade[i][IBL_FADE_PER_RANGE] = logbf(lamp->fade[i][IBL_FADE_PER_RANGE]);
     for (int i = 0; i < 3 && lamp->source->kind == IBL_LIGHT_SPOT; i++)
         kind.axis[i] = (int32_t)lrintf(lamp->axis[i] * AXIS_STEPS);
     return kind;
@@ -58,9 +61,16 @@ static void list_by_kind(const planting *p, lamp_kind *sorted)
     }
 }
 
+static void join_ranges(ibl_lamp_node *node, float least, float most)
+{
+    node->per_range[0] = at_most(node->per_range[0], least);
+    node->per_range[1] = at_least(node->per_range[1], most);
+}
+
 static void add_to_leaf(const ibl_light *lamp, ibl_lamp_node *node, ibl_lamp_block *block)
 {
     node->power += dot3(lamp->color, splat4(1));
+    join_ranges(node, lamp->fade[1][IBL_FADE_PER_RANGE], lamp->fade[1][IBL_FADE_PER_RANGE]);
     node->is_shaped |= lamp->source->kind == IBL_LIGHT_SPOT || lamp->source->range > 0;
     const int lane = block->count++;
     for (int i = 0; i < 3; i++) {
@@ -92,8 +102,9 @@ static void plant(const planting *p, uint32_t first, uint32_t count)
     for (uint32_t i = 1; i < count; i++)
         all = ibl_join_clusters(all, lamps[i]);
     ibl_lamp_node *node = &tree->nodes[index];
-    *node = (ibl_lamp_node){ibl_box_middle(&all.box), (all.box.max - all.box.min) * 0.5f,
-                            ibl_box_diagonal(&all.box) * 0.5f, all.range, .clearance = INFINITY};
+    *node = (ibl_lamp_node){ibl_box_middle(&all.box),          (all.box.max - all.box.min) * 0.5f,
+                            ibl_box_diagonal(&all.box) * 0.5f, all.range,
+                            .per_range = {INFINITY, 0},        .clearance = INFINITY};
     if (count <= IBL_BLOCK_LAMPS) {
         for (uint32_t i = 0; i < count; i++)
             add_to_leaf(&p->lights->items[lamps[i].item], node, &tree->blocks[index]);
@@ -107,8 +118,12 @@ static void plant(const planting *p, uint32_t first, uint32_t count)
     plant(p, first, lower);
     node->second = tree->count;
     plant(p, first + lower, count - lower);
-    node->power = node[1].power + tree->nodes[node->second].power;
-    node->is_shaped = node[1].is_shaped || tree->nodes[node->second].is_shaped;
+    for (int i = 0; i < 2; i++) {
+        const ibl_lamp_node *child = &tree->nodes[i ? node->second : index + 1];
+        node->power += child->power;
+        node->is_shaped |= child->is_shaped;
+        join_ranges(node, child->per_range[0], child->per_range[1]);
+    }
     const ibl_lamp_block *children[2] = {&tree->blocks[index + 1], &tree->blocks[node->second]};
     if (is_one_kind && p->kinds[first] != POOLED && node->power < MOST_POWER)
         node->clearance = ibl_choose_stand_ins(node, children, &tree->blocks[index]);

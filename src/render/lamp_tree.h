@@ -20,11 +20,12 @@ typedef struct ibl_lamp_block {
 typedef struct ibl_lamp_node {
     float4 middle, half_size;
     float radius;
-    float range;     /* past the box; may be INFINITY */
-    float clearance; /* from the middle, past which the stand-ins serve; INFINITY with none */
-    float power;     /* of all the lamps, with the channels added */
-    uint32_t second; /* child, or 0 in a leaf. The first follows the node. */
-    bool is_shaped;  /* some of its lamps have a cone or a range */
+    float range;        /* past the box; may be INFINITY */
+    float per_range[2]; /* the least and the most of its lamps' */
+    float clearance;    /* from the middle, past which the stand-ins serve; INFINITY with none */
+    float power;        /* of all the lamps, with the channels added */
+    uint32_t second;    /* child, or 0 in a leaf. The first follows the node. */
+    bool is_shaped;     /* some of its lamps have a cone or a range */
 } ibl_lamp_node;
 
 /* The root is first, and blocks[i] belongs to nodes[i]. */

@@ -8,7 +8,16 @@
 #define POINTS 400
 
 typedef enum layout { SHEET, VOLUME, WIRE, CLUMPS, LAYOUT_COUNT } layout;
-typedef enum fitting { BULBS, UNEVEN, RANGED, DOWNLIGHTS, BABYLONS, MIXED, FITTING_COUNT } fitting;
+typedef enum fitting {
+    BULBS,
+    UNEVEN,
+    RANGED,
+    SCALED,
+    DOWNLIGHTS,
+    BABYLONS,
+    MIXED,
+    FITTING_COUNT
+} fitting;
 typedef enum finish { PLASTIC, MIRROR, COATED, VELVET, PHONG, FINISH_COUNT } finish;
 
 static float4 random_vector(uint64_t *seed)
@@ -48,6 +57,11 @@ static void add_lamp(scenery *s, float4 place, fitting kind, uint64_t *seed)
     if (kind == BABYLONS) {
         light->falloff = IBL_FALLOFF_BY_SHADING;
         light->spot_exponent = 2;
+        light->range = 40 + 40 * random_unit(seed);
+    }
+    if (kind == SCALED) { /* as exporters do, the brighter the further */
+        light->intensity = exp2f(6 * random_unit(seed) - 4);
+        light->range = 60 * sqrtf(light->intensity);
     }
     if (kind == UNEVEN) {
         light->intensity = exp2f(10 * random_unit(seed) - 8);
