@@ -13,9 +13,8 @@ typedef struct job {
     const ibl_compare_options *options;
     ibl_comparison *comparison;
     const ibl_texture *measured;
-    ibl_texture aligned; /* takes the place of `measured` on request */
-    /* The reference on each level's grid, and last on the small cube that alignment is found on. */
-    ibl_level_request wanted[IBL_MAX_LEVELS + 1];
+    ibl_texture aligned;                      /* takes the place of `measured` on request */
+    ibl_level_request wanted[IBL_MAX_LEVELS]; /* the reference, on each level's grid */
     ibl_error_map maps[IBL_MAX_LEVELS];
 } job;
 
@@ -25,45 +24,41 @@ static ibl_status allocate_texels(ibl_context *context, const ibl_grid *grid, fl
     return *texels ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
-/* The level that request `l` is of. */
-static uint32_t level_of_request(const job *j, uint32_t l)
-{
-    return l < j->comparison->level_count ? l : 0;
-}
-
 static ibl_status compute_reference(job *j)
 {
     const uint32_t count = j->comparison->level_count;
-    for (uint32_t l = 0; l <= count; l++) {
+    for (uint32_t l = 0; l < count; l++) {
         j->wanted[l] = (ibl_level_request){
             .lobe = j->comparison->lobe,
-            .roughness = j->measured->levels[level_of_request(j, l)].roughness,
-            .grid = l < count ? ibl_grid_of_level(j->measured, l)
-                              : ibl_grid_of_size(IBL_LAYOUT_CUBE, IBL_ALIGNMENT_SIZE),
+            .roughness = j->measured->levels[l].roughness,
+            .grid = ibl_grid_of_level(j->measured, l),
         };
         IBL_TRY(allocate_texels(j->context, &j->wanted[l].grid, &j->wanted[l].texels));
     }
     ibl_summary *summary = &j->comparison->reference;
     if (j->reference->source)
-        IBL_TRY(
-            ibl_compute_levels(j->context, j->reference->source, j->wanted, count + 1, summary));
-    for (uint32_t l = 0; l <= count && !j->reference->source; l++)
-        IBL_TRY(ibl_resample_level(j->context, j->reference->levels, level_of_request(j, l),
-                                   &j->options->environment, &j->wanted[l].grid,
-                                   j->wanted[l].texels, summary));
+        return ibl_compute_levels(j->context, j->reference->source, j->wanted, count, summary);
+    for (uint32_t l = 0; l < count; l++)
+        IBL_TRY(ibl_resample_level(j->context, j->reference->levels, l, &j->options->environment,
+                                   &j->wanted[l].grid, j->wanted[l].texels, l ? NULL : summary));
     return IBL_OK;
 }
 
 static ibl_status check_alignment(job *j)
 {
-    const ibl_level_request *wanted = &j->wanted[j->comparison->level_count];
-    float *got = NULL;
-    IBL_TRY(allocate_texels(j->context, &wanted->grid, &got));
-    const ibl_status status =
-        ibl_resample_level(j->context, j->measured, 0, NULL, &wanted->grid, got, NULL);
+    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_CUBE, IBL_ALIGNMENT_SIZE);
+    ibl_texture reference = *j->measured;
+    reference.levels[0].pixels = j->wanted[0].texels;
+    float *wanted = ibl_alloc(j->context, ibl_grid_texels(&grid), 2 * 4 * sizeof *wanted);
+    if (!wanted)
+        return IBL_ERROR_MEMORY;
+    float *got = wanted + 4 * ibl_grid_texels(&grid);
+    ibl_status status = ibl_resample_level(j->context, &reference, 0, NULL, &grid, wanted, NULL);
     if (status == IBL_OK)
-        ibl_find_misalignment(wanted->texels, got, j->comparison);
-    ibl_free(j->context, got);
+        status = ibl_resample_level(j->context, j->measured, 0, NULL, &grid, got, NULL);
+    if (status == IBL_OK)
+        ibl_find_misalignment(wanted, got, j->comparison);
+    ibl_free(j->context, wanted);
     if (status != IBL_OK || !j->options->align || !j->comparison->misalignment[0])
         return status;
     if (j->measured->layout != IBL_LAYOUT_CUBE)

@@ -1,18 +1,16 @@
 #include "inspect/sample.h"
 
-#include "light/exact_area.h"
+#include "light/exact.h"
 #include "light/lobe.h"
 
 #include <math.h>
 
 #define MOST_SAMPLES 1536
-#define FEWEST_SAMPLES 96
-#define FEWEST_AVERAGED 24                 /* of texels wider than their lobe */
-#define PIXEL_VISITS (1536.0 * 1024 * 512) /* for each level, by default */
+#define FEWEST_SAMPLES 24
+#define USUAL_PIXELS (1024.0 * 512) /* of the largest source that gets the most samples */
 #define MOST_UNFILTERED 6144
-#define PIXELS_CLIPPED 5e5 /* for an unfiltered level, by default */
-#define SUSPECTS 8         /* of each kind */
-#define EXTRA_TEXELS (2 * (size_t)SUSPECTS)
+#define PIXELS_CLIPPED 1.5e5 /* for an unfiltered level, by default */
+#define SUSPECTS 8           /* of each kind */
 
 static ibl_exact_texel question(const ibl_level_request *level, size_t texel)
 {
@@ -30,11 +28,15 @@ static double affordable_samples(const ibl_level_request *level, const ibl_grid 
     const double pixels = (double)ibl_grid_texels(source);
     if (ibl_is_unfiltered(level)) {
         const double part = PIXELS_CLIPPED / pixels * (double)ibl_grid_texels(&level->grid);
-        return fmin(fmax(part, FEWEST_AVERAGED), MOST_UNFILTERED);
+        return fmin(fmax(part, FEWEST_SAMPLES), MOST_UNFILTERED);
     }
+    /* A texel's time follows the source's side, and grows as Charlie's ring thins or an averaged
+     * texel widens. */
     const ibl_exact_texel any = question(level, 0);
-    const double points = fmin(fmax(PIXEL_VISITS / pixels, FEWEST_SAMPLES), MOST_SAMPLES);
-    return fmax(points / (ibl_exact_is_averaged(&any) ? 64 : 1), FEWEST_AVERAGED);
+    const double ring = level->lobe == IBL_LOBE_CHARLIE ? pow(0.25 / level->roughness, 2) : 1;
+    const double cost = ibl_exact_is_averaged(&any) ? 16 + 400 * ibl_grid_pitch(&level->grid)
+                                                    : fmin(fmax(ring, 1), 16);
+    return fmax(MOST_SAMPLES * fmin(sqrt(USUAL_PIXELS / pixels), 1) / cost, FEWEST_SAMPLES);
 }
 
 ibl_grid ibl_sample_cells(const ibl_level_request *request, const ibl_grid *source,
@@ -88,6 +90,12 @@ static void rank(ranking *best, float score, size_t texel)
     }
 }
 
+static size_t chosen_count(const ibl_sampled_level *level)
+{
+    const size_t cells = ibl_grid_texels(&level->map->cells);
+    return cells < ibl_grid_texels(&level->estimate->grid) ? cells + 2 * (size_t)SUSPECTS : cells;
+}
+
 /* A texel from each cell, then the brightest texels and those furthest from the estimate. Returns
  * the place after them. */
 static ibl_exact_texel *choose_texels(const ibl_sampled_level *level, const float mean[3],
@@ -96,6 +104,8 @@ static ibl_exact_texel *choose_texels(const ibl_sampled_level *level, const floa
     const ibl_level_request *estimate = level->estimate;
     for (size_t cell = 0; cell < ibl_grid_texels(&level->map->cells); cell++)
         *chosen++ = question(estimate, texel_of_cell(&estimate->grid, &level->map->cells, cell));
+    if (chosen_count(level) == ibl_grid_texels(&level->map->cells))
+        return chosen;
     ranking furthest = {0}, brightest = {0};
     for (size_t texel = 0; texel < ibl_grid_texels(&estimate->grid); texel++) {
         const float *rgb = estimate->texels + 4 * texel;
@@ -113,7 +123,7 @@ static const ibl_exact_texel *record_errors(const ibl_sampled_level *level, cons
                                             const ibl_exact_texel *exact)
 {
     const size_t cells = ibl_grid_texels(&level->map->cells);
-    for (size_t i = 0; i < cells + EXTRA_TEXELS; i++, exact++) {
+    for (size_t i = 0; i < chosen_count(level); i++, exact++) {
         const size_t row = (size_t)exact->face * exact->grid.height + exact->y;
         const float *got = level->measured + 4 * (row * exact->grid.width + exact->x);
         const float error = (float)ibl_texel_error(got, exact->rgb, mean);
@@ -124,37 +134,21 @@ static const ibl_exact_texel *record_errors(const ibl_sampled_level *level, cons
     return exact;
 }
 
-/* Measures those levels that are unfiltered, or else the others, in one pass over the source. */
-static ibl_status measure_kind(ibl_context *context, const ibl_environment *source,
-                               const float mean[3], const ibl_sampled_level *levels, size_t count,
-                               bool unfiltered)
-{
-    const ibl_sampled_level *kind[IBL_MAX_LEVELS];
-    size_t kind_count = 0, total = 0;
-    for (const ibl_sampled_level *level = levels; level < levels + count; level++)
-        if (ibl_is_unfiltered(level->estimate) == unfiltered) {
-            kind[kind_count++] = level;
-            total += ibl_grid_texels(&level->map->cells) + EXTRA_TEXELS;
-        }
-    if (kind_count == 0)
-        return IBL_OK;
-    ibl_exact_texel *texels = ibl_alloc(context, total, sizeof *texels), *chosen = texels;
-    if (!texels)
-        return IBL_ERROR_MEMORY;
-    for (size_t l = 0; l < kind_count; l++)
-        chosen = choose_texels(kind[l], mean, chosen);
-    const ibl_status status = unfiltered ? ibl_exact_averages(context, source, texels, total)
-                                         : ibl_exact_texels(context, source, texels, total, NULL);
-    const ibl_exact_texel *answered = texels;
-    for (size_t l = 0; l < kind_count && status == IBL_OK; l++)
-        answered = record_errors(kind[l], mean, answered);
-    ibl_free(context, texels);
-    return status;
-}
-
 ibl_status ibl_measure_samples(ibl_context *context, const ibl_environment *source,
                                const float mean[3], const ibl_sampled_level *levels, size_t count)
 {
-    IBL_TRY(measure_kind(context, source, mean, levels, count, true));
-    return measure_kind(context, source, mean, levels, count, false);
+    size_t total = 0;
+    for (size_t l = 0; l < count; l++)
+        total += chosen_count(&levels[l]);
+    ibl_exact_texel *texels = ibl_alloc(context, total, sizeof *texels), *chosen = texels;
+    if (!texels)
+        return IBL_ERROR_MEMORY;
+    for (size_t l = 0; l < count; l++)
+        chosen = choose_texels(&levels[l], mean, chosen);
+    const ibl_status status = ibl_exact_texels(context, source, texels, total, NULL);
+    const ibl_exact_texel *answered = texels;
+    for (size_t l = 0; l < count && status == IBL_OK; l++)
+        answered = record_errors(&levels[l], mean, answered);
+    ibl_free(context, texels);
+    return status;
 }

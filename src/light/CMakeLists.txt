@@ -1,6 +1,5 @@
 iblkit_sources(iblkit
   exact.c
-  exact_area.c
   filter.c
   levels.c
   live.c
@@ -26,6 +25,7 @@ iblkit_sources(iblkit
   tree.c
   tree_kernel.c
   walk_kernel.c
+  yardstick/area.c
   yardstick/block_kernel.c
   yardstick/outline.c
   yardstick/probe_kernel.c

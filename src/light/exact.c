@@ -1,5 +1,7 @@
 #include "light/exact.h"
 
+#include "light/lobe.h"
+#include "light/yardstick/area.h"
 #include "light/yardstick/walk.h"
 
 #define NARROWEST_ALPHA 1e-5
@@ -7,19 +9,34 @@
 #define NEGLIGIBLE 1e-9  /* of a lobe: 1e-6 of the least light that errors count against */
 #define SCAN_BYTES ((size_t)48 << 20) /* more texels than fit in this take further scans */
 
-typedef struct exact_sink {
+/* The texels of one scan. */
+typedef struct batch {
     ibl_sink sink;
+    size_t count, averaged_count, piece_count;
     ibl_band_walk walk;
+    ibl_block_tables *tables;
+    ibl_exact_probe *probes;
+    ibl_averaged_texel *shapes;
+    ibl_texel_piece *pieces;
+    double *divisors;  /* [texel] */
     double (*sums)[3]; /* [band][texel] */
-} exact_sink;
+} batch;
 
 static ibl_status consume(ibl_context *context, ibl_sink *sink, const ibl_scanned_band *band,
                           void *scratch)
 {
     (void)context;
-    const exact_sink *exact = (const exact_sink *)sink;
-    ibl_walk_band(&exact->walk, band, scratch, exact->sums + band->index * exact->walk.probe_count);
+    const batch *b = (const batch *)sink;
+    double(*sums)[3] = b->sums + band->index * b->count;
+    ibl_clip_band(b->walk.grid, band, b->pieces, b->piece_count, scratch, sums);
+    if (b->walk.probe_count)
+        ibl_walk_band(&b->walk, band, scratch, sums);
     return IBL_OK;
+}
+
+static bool is_unfiltered(const ibl_exact_texel *texel)
+{
+    return ibl_is_unfiltered(&(ibl_level_request){texel->lobe, .roughness = texel->roughness});
 }
 
 static double alpha_of(const ibl_exact_texel *texel)
@@ -30,7 +47,7 @@ static double alpha_of(const ibl_exact_texel *texel)
 
 bool ibl_exact_is_averaged(const ibl_exact_texel *texel)
 {
-    return texel->lobe == IBL_LOBE_GGX &&
+    return texel->lobe == IBL_LOBE_GGX && !is_unfiltered(texel) &&
            alpha_of(texel) < 1.0 / (texel->grid.height - 2 * texel->grid.border);
 }
 
@@ -42,7 +59,7 @@ static ibl_exact_probe charlie_probe(double alpha)
                              .scale = scale,
                              .horizon_slope = scale,
                              .core = NARROWEST_ALPHA,
-                             .steepness = SMOOTH_RADII + 1.5 * power,
+                             .steepness = fmax(SMOOTH_RADII, 1.4 * power),
                              .dark = sqrt(2 * pow(NEGLIGIBLE / scale, 1 / power))};
 }
 
@@ -67,71 +84,90 @@ static void shape_texel(const ibl_context *context, const ibl_exact_texel *t, do
         ibl_unturn(rotation, &shape->block.direction[0][i], &shape->block.direction[2][i]);
 }
 
-static void place_probes(const ibl_context *context, const ibl_exact_texel *texels, size_t count,
-                         double rotation, ibl_exact_probe *probe, ibl_averaged_texel *shape)
+static void place_texels(batch *b, const ibl_exact_texel *texels, double rotation)
 {
-    for (const ibl_exact_texel *t = texels; t < texels + count; t++, probe++) {
+    ibl_exact_probe *probe = b->probes;
+    ibl_averaged_texel *shape = b->shapes;
+    ibl_texel_piece *piece = b->pieces;
+    for (size_t i = 0; i < b->count; i++) {
+        const ibl_exact_texel *t = &texels[i];
+        b->divisors[i] = is_unfiltered(t) ? ibl_cut_texel(t, i, rotation, piece) : 1;
+        if (is_unfiltered(t)) {
+            piece += ibl_texel_piece_count(&t->grid);
+            continue;
+        }
         *probe = (t->lobe == IBL_LOBE_CHARLIE ? charlie_probe : ggx_probe)(alpha_of(t));
+        probe->index = i;
         ibl_grid_direction(&t->grid, t->face, t->x + 0.5, t->y + 0.5, probe->normal);
         ibl_unturn(rotation, &probe->normal[0], &probe->normal[2]);
         if (ibl_exact_is_averaged(t)) {
-            shape_texel(context, t, rotation, shape);
+            shape_texel(b->walk.context, t, rotation, shape);
             probe->radius = shape->block.radius;
             probe->texel = shape++;
         }
+        probe++;
     }
 }
 
-static ibl_status scan_for(ibl_context *context, const ibl_environment *environment,
-                           ibl_exact_texel *texels, size_t count, size_t averaged_count,
-                           ibl_summary *summary)
+/* Counts as many of the texels as one scan can take. */
+static batch plan_batch(const ibl_exact_texel *texels, size_t count, size_t bands)
 {
-    const ibl_grid *grid = &environment->grid;
-    const size_t bands = ibl_scan_band_count(grid);
-    ibl_block_tables *tables = ibl_alloc(context, 1, sizeof *tables);
-    ibl_exact_probe *probes = ibl_alloc(context, count, sizeof *probes);
-    ibl_averaged_texel *shapes = ibl_alloc(context, averaged_count, sizeof *shapes);
-    exact_sink exact = {
-        .walk = {context, grid, tables, probes, count},
-        .sums = ibl_alloc_zeroed(context, count, bands * sizeof *exact.sums),
-    };
-    exact.sink = (ibl_sink){.scratch_size = ibl_band_walk_scratch(&exact.walk), .consume = consume};
-    ibl_status status = IBL_ERROR_MEMORY;
-    if (tables && probes && shapes && exact.sums) {
-        IBL_DISPATCH(context, ibl_fill_block_tables)(ibl_scan_band_rows(grid), tables);
-        place_probes(context, texels, count, environment->rotation, probes, shapes);
-        status = ibl_scan(context, environment, &(ibl_sink *){&exact.sink}, 1, summary);
+    batch b = {0};
+    for (size_t bytes = 0; b.count < count && bytes < SCAN_BYTES; b.count++) {
+        const ibl_exact_texel *t = &texels[b.count];
+        b.piece_count += is_unfiltered(t) ? ibl_texel_piece_count(&t->grid) : 0;
+        b.walk.probe_count += !is_unfiltered(t);
+        b.averaged_count += ibl_exact_is_averaged(t);
+        bytes = b.count * (bands * sizeof *b.sums + sizeof *b.probes) +
+                b.averaged_count * sizeof *b.shapes + b.piece_count * sizeof *b.pieces;
     }
-    for (size_t t = 0; t < count && status == IBL_OK; t++)
+    return b;
+}
+
+static ibl_status run_batch(ibl_context *context, const ibl_environment *environment, batch *b,
+                            ibl_exact_texel *texels, ibl_summary *summary)
+{
+    const size_t bands = ibl_scan_band_count(&environment->grid);
+    b->walk.context = context;
+    b->walk.grid = &environment->grid;
+    b->walk.tables = b->tables = ibl_alloc(context, 1, sizeof *b->tables);
+    b->walk.probes = b->probes = ibl_alloc(context, b->walk.probe_count, sizeof *b->probes);
+    b->shapes = ibl_alloc(context, b->averaged_count, sizeof *b->shapes);
+    b->pieces = ibl_alloc(context, b->piece_count, sizeof *b->pieces);
+    b->divisors = ibl_alloc(context, b->count, sizeof *b->divisors);
+    b->sums = ibl_alloc_zeroed(context, b->count, bands * sizeof *b->sums);
+    if (!b->tables || !b->probes || !b->shapes || !b->pieces || !b->divisors || !b->sums)
+        return IBL_ERROR_MEMORY;
+    IBL_DISPATCH(context, ibl_fill_block_tables)(ibl_scan_band_rows(&environment->grid), b->tables);
+    place_texels(b, texels, environment->rotation);
+    b->sink = (ibl_sink){
+        .scratch_size = IBL_MAX(ibl_band_walk_scratch(&b->walk), b->piece_count * sizeof(uint32_t)),
+        .consume = consume};
+    IBL_TRY(ibl_scan(context, environment, &(ibl_sink *){&b->sink}, 1, summary));
+    for (size_t t = 0; t < b->count; t++)
         for (int c = 0; c < 3; c++) {
             double sum = 0;
             for (size_t band = 0; band < bands; band++)
-                sum += exact.sums[band * count + t][c];
-            texels[t].rgb[c] = fmax(sum, 0);
+                sum += b->sums[band * b->count + t][c];
+            texels[t].rgb[c] = sum < 0 ? 0 : sum / b->divisors[t];
         }
-    ibl_free(context, tables);
-    ibl_free(context, probes);
-    ibl_free(context, shapes);
-    ibl_free(context, exact.sums);
-    return status;
+    return IBL_OK;
 }
 
 ibl_status ibl_exact_texels(ibl_context *context, const ibl_environment *environment,
                             ibl_exact_texel *texels, size_t count, ibl_summary *summary)
 {
-    const size_t each =
-        sizeof(ibl_exact_probe) + ibl_scan_band_count(&environment->grid) * sizeof texels->rgb;
     ibl_summary unwanted;
-    for (size_t taken; count > 0; texels += taken, count -= taken) {
-        size_t averaged = 0;
-        for (taken = 0;
-             taken < count && taken * each + averaged * sizeof(ibl_averaged_texel) < SCAN_BYTES;
-             taken++)
-            averaged += ibl_exact_is_averaged(&texels[taken]);
-        IBL_TRY(
-            scan_for(context, environment, texels, taken, averaged, summary ? summary : &unwanted));
+    ibl_status status = IBL_OK;
+    for (size_t done = 0; done < count && status == IBL_OK;) {
+        batch b = plan_batch(texels + done, count - done, ibl_scan_band_count(&environment->grid));
+        status = run_batch(context, environment, &b, texels + done, summary ? summary : &unwanted);
+        done += b.count;
+        void *const blocks[] = {b.tables, b.probes, b.shapes, b.pieces, b.divisors, b.sums};
+        for (size_t i = 0; i < IBL_COUNT(blocks); i++)
+            ibl_free(context, blocks[i]);
     }
-    return IBL_OK;
+    return status;
 }
 
 double ibl_texel_error(const float got[3], const double exact[3], const float mean[3])

@@ -8,7 +8,7 @@
 
 typedef struct ibl_exact_texel {
     ibl_lobe lobe;
-    float roughness; /* perceptual, above 0; Lambert ignores it */
+    float roughness; /* perceptual; 0 gives the area average, and Lambert ignores it */
     ibl_grid grid;
     uint32_t face, x, y;
     double rgb[3]; /* the result */

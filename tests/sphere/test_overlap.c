@@ -1,7 +1,7 @@
 /* Unfiltered levels against brute-force area averages. */
 #include "support/exact.h"
 
-#include "light/exact_area.h"
+#include "light/exact.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ static void require_bar(ibl_context *context, ibl_environment *source, ibl_grid 
     }
     ibl_summary summary;
     assert_ok(context, ibl_compute_levels(context, source, &level, 1, &summary));
-    assert_ok(context, ibl_exact_averages(context, source, exact, count));
+    assert_ok(context, ibl_exact_texels(context, source, exact, count, NULL));
     double sum = 0;
     size_t over_one_percent = 0;
     for (size_t i = 0; i < count; i++) {

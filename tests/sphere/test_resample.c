@@ -1,6 +1,6 @@
 #include "support/exact.h"
 
-#include "light/exact_area.h"
+#include "light/exact.h"
 #include "sphere/resample.h"
 
 #include <stdlib.h>
@@ -246,7 +246,7 @@ static ibl_exact_texel *exact_averages(ibl_context *context, const image *source
               ibl_environment_from_pixels(context, source->texels, source->grid.width,
                                           source->grid.height * ibl_grid_faces(&source->grid), 4,
                                           &options, &environment));
-    assert_ok(context, ibl_exact_averages(context, environment, texels, count));
+    assert_ok(context, ibl_exact_texels(context, environment, texels, count, NULL));
     ibl_environment_destroy(context, environment);
     return texels;
 }

@@ -9,6 +9,7 @@
 #include "sphere/scan.h"
 
 #define IBL_BLOCK_POINTS (IBL_RULE_ORDER * IBL_RULE_ORDER)
+#define IBL_FEW_PIXELS 4 /* on a side: the smallest block that is not a pixel */
 
 typedef struct ibl_block {
     _Alignas(IBL_ALIGNMENT) double direction[3][IBL_BLOCK_POINTS];
@@ -16,9 +17,8 @@ typedef struct ibl_block {
     size_t point_count;               /* a multiple of 8 */
     ibl_region region;
     double centre[3], radius; /* radians */
-    /* The radius to hold against the distance over which a lobe is smooth. Infinite if the grid
-     * itself is not smooth in the block. */
-    double coarseness;
+    double coarseness; /* the radius to hold against the distance over which a lobe is smooth */
+    bool is_creased;   /* the grid folds within it */
     /* A ramp of unit slope that starts within the block is summed to within this. 0 if it is black.
      */
     double kink_error;

@@ -1,10 +1,10 @@
 #include "light/yardstick/block.h"
 
-#include "base/simd.h"
+#include "light/yardstick/double_vector.h"
 
 #define ORDER IBL_RULE_ORDER
+#define FETCH_AHEAD 64    /* pixels: a square has more rows than the processor follows itself */
 #define WIDEST_REACH 0.32 /* radians: over more, a grid's own bending shows */
-#define MOST_ROWS 4       /* of blocks in a region */
 /* The errors of the rules on a ramp of unit slope, at its worst place and direction, for a block
  * whose longer side is 2. They are of the polynomial, and of Gauss's rule on a pixel. */
 #define LARGEST_KINK 0.14
@@ -28,9 +28,8 @@ IBL_INLINE void lagrange(const double scales[ORDER], double place, double values
 
 IBL_INLINE void add_scaled(double *restrict sum, const double *restrict values, double scale)
 {
-#pragma GCC unroll 1 /* so that it is vectorised as it stands */
-    for (int i = 0; i < ORDER; i++)
-        sum[i] += scale * values[i];
+    for (size_t i = 0; i < ORDER; i += DOUBLE_LANES)
+        *(vdouble *)&sum[i] += scale * at(values, i);
 }
 
 void IBL_KERNEL(ibl_fill_block_tables)(uint32_t side, ibl_block_tables *tables)
@@ -55,31 +54,51 @@ static const float *pixels_at(const ibl_block_source *source, int channel, uint3
     return ibl_band_row(&source->band->pixels, channel, y - source->band->face_row) + x;
 }
 
+IBL_INLINE vdouble load_pixels(const float *pixels)
+{
+    vdouble values;
+    for (int lane = 0; lane < DOUBLE_LANES; lane++)
+        values[lane] = pixels[lane];
+    return values;
+}
+
 static void weigh_pixels(const ibl_block_source *source, ibl_region r, ibl_block_weights *weights)
 {
     const double(*across)[ORDER] = source->tables->of_pixel[r.width];
     const double(*down)[ORDER] = source->tables->of_pixel[r.height];
-    double energy[3][IBL_MAX_BAND_ROWS] = {0};
-    *weights = (ibl_block_weights){0};
-    for (uint32_t y = 0; y < r.height; y++) {
-        double pixels[3][IBL_MAX_BAND_ROWS], row[3][ORDER] = {0};
-        for (int c = 0; c < 3; c++) {
-            const float *stored = pixels_at(source, c, r.x, r.y + y);
-            for (size_t x = 0; x < r.width; x++) {
-                pixels[c][x] = stored[x];
-                energy[c][x] += pixels[c][x] * pixels[c][x];
+    const size_t stride = source->band->pixels.stride;
+    const uint32_t skipped = r.x % DOUBLE_LANES; /* so that no vector passes the end of a row */
+    for (int c = 0; c < 3; c++) {
+        const float *pixels = pixels_at(source, c, r.x - skipped, r.y);
+        double columns[ORDER + 1][IBL_MAX_BAND_ROWS]; /* the last is the energy */
+        for (uint32_t x = 0; x < skipped + r.width; x += DOUBLE_LANES) {
+            vdouble sums[ORDER + 1];
+            for (int j = 0; j <= ORDER; j++)
+                sums[j] = (vdouble){0};
+            for (uint32_t y = 0; y < r.height; y++) {
+                __builtin_prefetch(pixels + y * stride + x + FETCH_AHEAD, 0, 2);
+                const vdouble values = load_pixels(pixels + y * stride + x);
+                for (int j = 0; j < ORDER; j++)
+                    sums[j] += down[y][j] * values;
+                sums[ORDER] += values * values;
             }
+            for (int j = 0; j <= ORDER; j++)
+                *(vdouble *)&columns[j][x] = sums[j];
         }
-        for (size_t x = 0; x < r.width; x++)
-            for (int c = 0; c < 3; c++)
-                add_scaled(row[c], across[x], pixels[c][x]);
-        for (int c = 0; c < 3; c++)
+        for (size_t i = 0; i < ORDER; i += DOUBLE_LANES) {
+            vdouble sums[ORDER];
             for (int j = 0; j < ORDER; j++)
-                add_scaled(weights->of_point[c][j], row[c], down[y][j]);
+                sums[j] = (vdouble){0};
+            for (uint32_t x = 0; x < r.width; x++)
+                for (int j = 0; j < ORDER; j++)
+                    sums[j] += columns[j][skipped + x] * at(across[x], i);
+            for (int j = 0; j < ORDER; j++)
+                *(vdouble *)&weights->of_point[c][j][i] = sums[j];
+        }
+        weights->energy[c] = 0;
+        for (uint32_t x = 0; x < r.width; x++)
+            weights->energy[c] += columns[ORDER][skipped + x];
     }
-    for (size_t x = 0; x < r.width; x++)
-        for (int c = 0; c < 3; c++)
-            weights->energy[c] += energy[c][x];
 }
 
 void IBL_KERNEL(ibl_weigh_squares)(const ibl_block_source *source)
@@ -160,20 +179,26 @@ static bool is_creased(const ibl_grid *grid, ibl_region r)
 static double measure(const ibl_grid *grid, ibl_block *block)
 {
     const ibl_region r = block->region;
-    const double reach = ibl_grid_reach(grid, r.width, r.height);
+    const bool is_panorama = grid->layout == IBL_LAYOUT_PANORAMA;
+    const double reach = block->radius = ibl_grid_reach(grid, r.width, r.height);
     double across = r.width, down = r.height;
-    block->coarseness = block->radius = reach;
-    if (grid->layout == IBL_LAYOUT_PANORAMA) {
-        down *= ibl_grid_pitch_along(grid, 1) / 2;
-        across *= ibl_grid_pitch_along(grid, 0) / 2 *
-                  IBL_MIN(sqrt(1 - block->centre[1] * block->centre[1]) + down, 1);
+    if (is_panorama) {
+        down *= IBL_PI / 2 / grid->height;
+        across *=
+            IBL_PI / grid->width * IBL_MIN(sqrt(1 - block->centre[1] * block->centre[1]) + down, 1);
         block->radius = sqrt(across * across + down * down);
-        /* A pixel at a pole has far less area than the block's others, which set the error. */
-        block->coarseness = block->radius * (r.y == 0 || r.y + r.height == grid->height ? 2 : 1);
     }
-    if (reach > WIDEST_REACH || is_creased(grid, r))
+    const double half = block->radius * IBL_MAX(across, down) / sqrt(across * across + down * down);
+    block->coarseness = (half + block->radius) / 2;
+    if (r.width * r.height > 1 && IBL_MAX(r.width, r.height) <= IBL_FEW_PIXELS)
+        block->coarseness *= 0.75; /* each pixel spans two points, and evens out the error */
+    if (is_panorama && (r.y == 0 || r.y + r.height == grid->height))
+        block->coarseness *=
+            2; /* a pixel at the pole has far less area than those that set the error */
+    block->is_creased = is_creased(grid, r);
+    if (reach > WIDEST_REACH)
         block->coarseness = INFINITY;
-    return block->radius * IBL_MAX(across, down) / sqrt(across * across + down * down);
+    return half;
 }
 
 /* Places the points, and turns their weights into flux. Returns the largest pixel's solid angle
@@ -239,7 +264,7 @@ uint32_t IBL_KERNEL(ibl_make_blocks)(const ibl_block_source *source, ibl_region 
 {
     const bool are_pixels = width == 1 && height == 1;
     const ibl_rule *rule = are_pixels ? &ibl_short_rule : &ibl_long_rule;
-    axis across, downs[MOST_ROWS];
+    axis across, downs[IBL_FEW_PIXELS];
     ibl_block *block = blocks;
     for (uint32_t x = 0; x < whole.width; x += width)
         for (uint32_t y = 0, row = 0; y < whole.height; y += height, row++, block++) {

@@ -14,6 +14,7 @@ typedef struct ibl_exact_probe {
     double normal[3];                /* in the frame of the stored rows */
     const ibl_averaged_texel *texel; /* or NULL */
     double radius;                   /* of that texel, or 0 */
+    size_t index;                    /* among a band's sums */
     /* With q = 1 - c, the lobe is scale c q^sharpness for Charlie, or else scale c / (1 + sharpness
      * q)^2. Its integral is 1. */
     bool is_charlie;

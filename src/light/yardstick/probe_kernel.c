@@ -11,9 +11,8 @@
  * The sums cancel by many digits away from the peak, and so are taken to about 1e-12. */
 #include "light/yardstick/probe.h"
 
-#include "base/simd.h"
+#include "light/yardstick/double_vector.h"
 
-#define DOUBLE_LANES (IBL_LANES / 2)
 #define ORDER IBL_RULE_ORDER
 #define CLEARANCE 3      /* of an arc from the peak, in its radii */
 #define CHARLIE_FOLDS 2  /* by which the lobe may fall over an arc's radius */
@@ -21,28 +20,14 @@
 #define ON_HORIZON 1e-10
 #define NEGLIGIBLE_KINK 4e-8 /* for unit flux: 5e-5 of the least light that counts */
 
-typedef double vdouble __attribute__((vector_size(4 * IBL_LANES), may_alias));
 typedef int64_t vlong __attribute__((vector_size(4 * IBL_LANES)));
 typedef uint64_t vulong __attribute__((vector_size(4 * IBL_LANES)));
 
 #define ROUNDER 0x1.8p52 /* adding it leaves the nearest integer in the low bits */
 
-IBL_INLINE vdouble at(const double *values, size_t index)
-{
-    return *(const vdouble *)&values[index];
-}
-
 IBL_INLINE vdouble choose(vlong mask, vdouble if_set, vdouble if_clear)
 {
     return (vdouble)((mask & (vlong)if_set) | (~mask & (vlong)if_clear));
-}
-
-IBL_INLINE double total(vdouble values)
-{
-    double sum = 0;
-    for (int lane = 0; lane < DOUBLE_LANES; lane++)
-        sum += values[lane];
-    return sum;
 }
 
 /* Each term gives 1.5 digits. libm's would take twenty times as long as the rest of a loop. */
@@ -72,7 +57,7 @@ IBL_INLINE vdouble power(vdouble base, double exponent, int terms)
 IBL_INLINE vdouble lobe(const ibl_exact_probe *probe, vdouble c)
 {
     const vdouble root = 1 + probe->sharpness * (1 - c);
-    const vdouble k = probe->is_charlie ? c * power(1 - c, probe->sharpness, 5) : c / (root * root);
+    const vdouble k = probe->is_charlie ? c * power(1 - c, probe->sharpness, 4) : c / (root * root);
     return (vdouble)((vlong)k & (c > 0));
 }
 
@@ -208,7 +193,7 @@ double IBL_KERNEL(ibl_probe_pixel)(const ibl_exact_probe *probe, const ibl_outli
             sum += arc_to_arc(probe, &arc, &other) / texel->area;
         }
     }
-    return IBL_MAX(sum, 0);
+    return sum;
 }
 
 /* Adds the arc's terms to those of each of the block's points. */
@@ -259,7 +244,7 @@ static bool is_far(const ibl_exact_probe *probe, const ibl_block *texel, const i
 {
     const double gap = IBL_MAX(ibl_distance(probe->normal, block->centre) - block->radius, 0);
     const double needed = probe->steepness * texel->coarseness;
-    return needed * needed < gap * gap + probe->core * probe->core &&
+    return !texel->is_creased && needed * needed < gap * gap + probe->core * probe->core &&
            (texel->kink_error * probe->horizon_slope < NEGLIGIBLE_KINK ||
             ibl_dot(probe->normal, block->centre) > block->radius + texel->radius);
 }

@@ -1,14 +1,13 @@
 /* A texel takes a block whole where its lobe is smooth, and otherwise the block's parts, down to
- * pixels. The kink at its horizon is never smooth, so the worst that each block on it can cost is
- * paid from an allowance. That is earned by the light that the texel gets from the same band. */
+ * pixels. Its horizon is a kink, as is a crease in the grid. The worst that a block on one can cost
+ * is paid from an allowance. That is earned by the light that the texel gets from the same band. */
 #include "light/yardstick/walk.h"
 
 #define KINK_TOLERANCE 1.5e-4
 #define WIDEST_STRIP 0.56 /* radians */
-#define FEW_PIXELS 4      /* on a side: such a block parts into pixels */
 #define MOST_PARTS 24     /* of a band, into strips */
 #define MOST_DEPTH 16
-#define MOST_BLOCKS (MOST_PARTS + 4 * MOST_DEPTH + FEW_PIXELS * FEW_PIXELS)
+#define MOST_BLOCKS (MOST_PARTS + 4 * MOST_DEPTH + IBL_FEW_PIXELS * IBL_FEW_PIXELS)
 
 /* A texel that has more to take from a region. */
 typedef struct visitor {
@@ -40,12 +39,25 @@ static bool is_smooth(const ibl_exact_probe *probe, const ibl_block *block, doub
     return !ibl_outline_is_within(&probe->texel->outline, block->centre, sqrt(needed));
 }
 
+/* Where the grid folds, the slopes of both the lobe and the pixels' solid angles jump. */
+static double crease_slope(const ibl_exact_probe *probe, const ibl_block *block)
+{
+    const double distance = ibl_distance(probe->normal, block->centre);
+    const double nearest = IBL_MAX(distance - block->radius - probe->radius, 0);
+    const double farthest = distance + block->radius;
+    const double envelope = probe->is_charlie
+                                ? pow(IBL_MIN(farthest * farthest / 2, 1), probe->sharpness)
+                                : pow(1 + probe->sharpness * nearest * nearest / 2, -2);
+    return probe->scale * envelope * (10 + 2 * probe->steepness / hypot(nearest, probe->core));
+}
+
 static double kink_cost(const ibl_exact_probe *probe, const ibl_block *block)
 {
     /* A texel's width rounds off the ramp, and only a strip of it has the block on its horizon. */
     const double part =
         probe->texel ? block->radius * probe->radius / probe->texel->outline.area : 1;
-    return block->kink_error * probe->horizon_slope * IBL_MIN(part, 1);
+    return block->kink_error * (probe->horizon_slope * IBL_MIN(part, 1) +
+                                (block->is_creased ? crease_slope(probe, block) : 0));
 }
 
 /* Takes those of the parts that it can, and leaves the others open. */
@@ -60,7 +72,7 @@ static visitor take_parts(const tour *t, visitor v, const ibl_block *parts, uint
         if (is_unlit(probe, &parts[i], cosine))
             continue;
         const bool smooth = is_smooth(probe, &parts[i], cosine);
-        if (smooth && cosine > parts[i].radius + probe->radius) {
+        if (smooth && !parts[i].is_creased && cosine > parts[i].radius + probe->radius) {
             IBL_DISPATCH(t->walk->context, ibl_probe_block)(probe, &parts[i], sum);
             continue;
         }
@@ -82,7 +94,7 @@ static visitor take_parts(const tour *t, visitor v, const ibl_block *parts, uint
     t->savings[v.probe] = open_count ? 0 : v.allowance;
     v.allowance /= IBL_MAX(open_count, 1);
     for (int c = 0; c < 3; c++)
-        t->sums[v.probe][c] += sum[c];
+        t->sums[probe->index][c] += sum[c];
     return v;
 }
 
@@ -97,7 +109,7 @@ static uint32_t make_parts(const tour *t, ibl_region whole, ibl_block *parts)
             width *= 2;
     } else {
         while (width >= IBL_MAX(whole.width, whole.height) && width > 1)
-            width = height = width > FEW_PIXELS ? width / 2 : 1;
+            width = height = width > IBL_FEW_PIXELS ? width / 2 : 1;
     }
     return IBL_DISPATCH(t->walk->context, ibl_make_blocks)(&t->source, whole, width, height, parts);
 }
@@ -112,10 +124,10 @@ static void take_pixel(const tour *t, ibl_region pixel, const visitor *visitors,
         if (!(v->open & bit))
             continue;
         t->savings[v->probe] += v->allowance;
-        const double share =
-            IBL_DISPATCH(t->walk->context, ibl_probe_pixel)(&t->walk->probes[v->probe], &outline);
+        const ibl_exact_probe *probe = &t->walk->probes[v->probe];
+        const double share = IBL_DISPATCH(t->walk->context, ibl_probe_pixel)(probe, &outline);
         for (int c = 0; c < 3; c++)
-            t->sums[v->probe][c] +=
+            t->sums[probe->index][c] +=
                 share * ibl_band_row(&band->pixels, c, pixel.y - band->face_row)[pixel.x];
     }
 }
