@@ -32,7 +32,7 @@ static float *texel_at(const image *in, uint32_t face, uint32_t x, uint32_t y)
     return in->texels + 4 * (((size_t)face * in->grid.height + y) * in->grid.width + x);
 }
 
-static float *texel_toward(const image *in, const double direction[3])
+static float *values_toward(const image *in, const double direction[3])
 {
     double x = 0, y = 0;
     const uint32_t face = ibl_grid_locate(&in->grid, direction, &x, &y);
@@ -222,7 +222,7 @@ static double sampled_average(const image *source, double degrees, const ibl_gri
             const double stored[3] = {d[0] * cosine - d[2] * sine, d[1],
                                       d[0] * sine + d[2] * cosine};
             const double weight = ibl_grid_solid_angle(&fine, left + x, top + y);
-            sum += weight * texel_toward(source, stored)[0];
+            sum += weight * values_toward(source, stored)[0];
             total += weight;
         }
     return sum / total;
@@ -363,7 +363,7 @@ static void copies_equal_grids(void **state)
                     d[0] = d[2];
                     d[2] = -x;
                 }
-                assert_memory_equal(texel_toward(&result, d), source.texels + 4 * i, 16);
+                assert_memory_equal(values_toward(&result, d), source.texels + 4 * i, 16);
             }
             free(source.texels);
             free(result.texels);
