@@ -1,6 +1,6 @@
 .PHONY: test-threads bench-live bench-resample
 
-THREAD_TESTS = contexts filter live parallel radiance_files
+THREAD_TESTS = contexts filter live parallel radiance_files streams
 
 test-threads:
 	@scripts/install-packages build test
