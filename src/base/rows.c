@@ -4,8 +4,7 @@
 
 ibl_status ibl_band_alloc(ibl_context *context, uint32_t width, uint32_t row_count, ibl_band *band)
 {
-    /* The extra vector keeps rows of a power-of-two width out of each other's cache sets. */
-    const size_t stride = IBL_ROUND_UP((size_t)width, IBL_ROW_PADDING) + IBL_ROW_PADDING;
+    const size_t stride = ibl_band_stride(width);
     const size_t plane = stride * row_count;
     float *floats = ibl_alloc_zeroed(context, 3 * plane, sizeof *floats);
     if (!floats)

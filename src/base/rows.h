@@ -36,6 +36,12 @@ static inline float *ibl_band_row(const ibl_band *band, int channel, uint32_t ro
     return band->planes[channel] + row_in_band * band->stride;
 }
 
+/* The extra vector keeps rows of a power-of-two width out of each other's cache sets. */
+static inline size_t ibl_band_stride(uint32_t width)
+{
+    return IBL_ROUND_UP((size_t)width, IBL_ROW_PADDING) + IBL_ROW_PADDING;
+}
+
 /* Fills in a band's width, stride and planes. Free planes[0]. */
 IBL_INTERNAL ibl_status ibl_band_alloc(ibl_context *context, uint32_t width, uint32_t row_count,
                                        ibl_band *band);

@@ -4,6 +4,8 @@ iblkit_sources(iblkit
   levels.c
   live.c
   lobe.c
+  points.c
+  points_kernel.c
   pyramid/blur_kernel.c
   pyramid/deposit_kernel.c
   pyramid/far.c
@@ -11,19 +13,25 @@ iblkit_sources(iblkit
   pyramid/gather_kernel.c
   pyramid/plan.c
   pyramid/plane.c
-  pyramid/points.c
-  pyramid/points_kernel.c
   pyramid/pyramid.c
   pyramid/stack.c
   sky.c
   sky_kernel.c
   sky_rows.c
+  spectrum/census.c
+  spectrum/excess.c
+  spectrum/globe.c
+  spectrum/globe_kernel.c
+  spectrum/hartley_kernel.c
+  spectrum/legendre_kernel.c
+  spectrum/spectrum.c
   split_sum.c
   split_sum_kernel.c
   sun.c
   sun_patch.c
   tree.c
   tree_kernel.c
+  walk.c
   walk_kernel.c
   yardstick/area.c
   yardstick/block_kernel.c

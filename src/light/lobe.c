@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Work grows as 1 / alpha^2 for GGX and as 1 / alpha for Charlie, so both have a floor. */
+/* Work grows as 1 / alpha^2, so each lobe has a floor. */
 #define NARROWEST_GGX 1e-3
 #define NARROWEST_CHARLIE 1e-3
 

@@ -22,4 +22,21 @@ static inline bool ibl_is_unfiltered(const ibl_level_request *request)
 /* For a request that is not unfiltered. */
 ibl_lobe_plan ibl_plan_lobe(const ibl_level_request *request);
 
+/* Levels for one of the CPU's methods, once the source has been scanned. */
+typedef struct ibl_filter_job {
+    const ibl_environment *environment;
+    const ibl_summary *summary;
+    /* The narrowest first. Those with a mirror part hold the unfiltered level. */
+    const ibl_level_request *requests;
+    const ibl_lobe_plan *lobes;
+    size_t count;
+    float from, to; /* its part of the progress of "filtering" */
+} ibl_filter_job;
+
+/* The progress once `part` of the job is done. */
+static inline float ibl_job_progress(const ibl_filter_job *job, float part)
+{
+    return part < 1 ? job->from + part * (job->to - job->from) : job->to;
+}
+
 #endif

@@ -46,16 +46,10 @@ LOBE_FUNCTION lobe_series charlie_shape(LOBE_REAL t, LOBE_SCALAR sharpness)
     return LOBE_SERIES(value, slope, (0.5f - 0.5f * sharpness) * slope * inverse);
 }
 
-/* Over a ring of even patches, the series for Charlie falls short by this factor. */
-LOBE_FUNCTION LOBE_REAL charlie_shortfall(LOBE_SCALAR sharpness, LOBE_REAL spread)
-{
-    LOBE_REAL steep_spread = sharpness * sharpness * spread;
-    return 1.0f + 0.175f * steep_spread * steep_spread;
-}
-
-/* K from a shape. `ramp` is max(c, 0) and `lit` its derivative, or smoothed forms of both. */
+/* K from a shape, over a patch whose cosines are spread evenly about c. `ramp` is the mean of their
+ * positive parts, and `lit` the share of them that are positive. */
 LOBE_FUNCTION lobe_series lobe_kernel(lobe_series shape, LOBE_REAL ramp, LOBE_REAL lit)
 {
     return LOBE_SERIES(ramp * shape.value, lit * shape.value + ramp * shape.slope,
-                       lit * shape.slope + ramp * shape.curve);
+                       lit * lit * (3.0f - 2.0f * lit) * shape.slope + ramp * shape.curve);
 }

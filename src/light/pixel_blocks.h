@@ -1,6 +1,6 @@
 /* Nodes straight from square blocks of a panorama's or a cube's pixels, for blocks far smaller than
- * any lobe. Flux and each channel's mean are exact; the spread is taken as even. That is twenty
- * times less work than merging the pixels four at a time. */
+ * any lobe, or too dim to matter. Flux and each channel's mean are exact; the spread is taken as
+ * even. That is twenty times less work than merging the pixels four at a time. */
 #ifndef IBL_LIGHT_PIXEL_BLOCKS_H
 #define IBL_LIGHT_PIXEL_BLOCKS_H
 
@@ -58,9 +58,10 @@ static void sum_blocks(const block_rows *rows, uint32_t x, uint32_t width, block
     sums->peak = vmax(veven(left.peak, right.peak), vodd(left.peak, right.peak));
 }
 
-/* The vector of blocks whose first pixel is (x, y) of the face. */
+/* The vector of blocks whose first pixel is (x, y) of the face. `is_large`: beside the lobe, so
+ * that an uneven spread counts as an error. */
 static void nodes_of_blocks(const ibl_grid *grid, const block_rows *rows, uint32_t face, uint32_t x,
-                            uint32_t y, node_vector *nodes)
+                            uint32_t y, bool is_large, node_vector *nodes)
 {
     block_sums sums;
     sum_blocks(rows, x, rows->count, &sums);
@@ -99,6 +100,8 @@ static void nodes_of_blocks(const ibl_grid *grid, const block_rows *rows, uint32
     /* A point of light has none of the spread that it is given, which shows on a horizon. */
     const vfloat emptiness = 1 - total * vrough_reciprocal(sums.peak + 1e-30f);
     fields[IBL_NODE_HORIZON_ERROR] += 0.3f * emptiness * emptiness * vrough_sqrt(shape.variance);
+    if (is_large)
+        fields[IBL_NODE_COLOUR_ERROR] = 0.05f * emptiness * shape.variance;
     fields[NODE_AREA] = shape.area;
     fields[NODE_PEAK] = total;
 }

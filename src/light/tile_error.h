@@ -5,6 +5,8 @@
 
 #include "light/tile_sum.h"
 
+#include <math.h>
+
 /* Factors on each kind of error, measured so that no kind alone comes near the accuracy bar. */
 #define KINK_NODE 2.0f
 #define GGX_KINK_RULE 0.08f
@@ -13,6 +15,8 @@
 #define CHARLIE_POLE 20.0f
 #define CHARLIE_CUSP 0.3f
 #define CHARLIE_CROWDING 0.25f
+
+#define HARMLESS_ERROR 0.001f /* of a node's own light */
 
 /* The fields of a vector of nodes that decide their fate, and where they lie from the tile. */
 typedef struct candidates {
@@ -28,6 +32,9 @@ typedef struct tile_rule {
     float factor; /* the error where the lobe is far shorter than that, as a part of its size */
     float slack;  /* scales the tolerance */
     float slight; /* a node is opened, not deferred, if this rule errs by less; in tolerances */
+    /* The light that errors count against may be far below a node's own. So an error is ignored if
+     * it is harmless beside that node, and a kink if no point's own horizon cuts the node. */
+    bool is_close;
     bool is_last; /* no smaller tile follows, so nothing can be deferred */
 } tile_rule;
 
@@ -43,7 +50,9 @@ IBL_INLINE void add_smooth_errors(const candidates *nodes, const tile_rule *rule
     const vfloat light = nodes->stake * size;
     /* Even nodes all err one way, so they get none of the rule's slack. */
     const vfloat variance = nodes->variance * __builtin_sqrtf(rule->slack);
-    errors->node += light * node_error(nodes->colour_error, nodes->skew_error, variance, rate);
+    const vfloat error = node_error(nodes->colour_error, nodes->skew_error, variance, rate);
+    errors->node +=
+        light * (rule->is_close ? vselect(error > HARMLESS_ERROR, error, vsplat(0)) : error);
     if (rule->order == 0)
         return;
     /* The projection onto a face has a singularity of its own, at a distance of 1. */
@@ -83,10 +92,25 @@ IBL_INLINE void add_charlie_errors(const ibl_lobe_plan *lobe, const candidates *
                       0.1f * vrough_reciprocal(cusp), 6 * cusp, errors);
 }
 
-IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
-                                       float tile_radius, const tile_rule *rule)
+IBL_INLINE vector3 normal_of_point(const tile_points *tile, int point)
 {
-    const vfloat reach = nodes->radius + tile_radius;
+    const vector3 *n = &tile->normals[point / IBL_LANES];
+    const int lane = point % IBL_LANES;
+    return vector3_splat((float[]){n->x[lane], n->y[lane], n->z[lane]});
+}
+
+IBL_INLINE vint cut_by_a_horizon(const candidates *nodes, const tile_points *tile)
+{
+    vfloat nearest = vsplat(INFINITY);
+    for (int point = 0; point < tile->side * tile->side; point++)
+        nearest = vmin(nearest, vabs(vector3_dot(nodes->mean, normal_of_point(tile, point))));
+    return nearest < nodes->radius;
+}
+
+IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidates *nodes,
+                                       const tile_points *tile, const tile_rule *rule)
+{
+    const vfloat reach = nodes->radius + tile->radius;
     /* Little of a node's light lies at its rim, but that is what counts where it meets the tile. */
     const vfloat gap = vmax(nodes->distance - reach, vsplat(0));
     const vfloat near = gap + vmin(0.6f * nodes->radius, gap);
@@ -97,8 +121,8 @@ IBL_INLINE tile_errors estimate_errors(const ibl_lobe_plan *lobe, const candidat
         add_ggx_errors(lobe, nodes, rule, near, &errors);
     /* Every lobe has a kink at the horizon. Interpolation errs alike for all nodes along it, so
      * each gets a part of the tolerance that shrinks with its part of the circle. */
-    const vfloat kink =
-        vselect(nodes->cosine < reach, nodes->stake * lobe->horizon_slope, vsplat(0));
+    const vint is_cut = rule->is_close ? cut_by_a_horizon(nodes, tile) : nodes->cosine < reach;
+    const vfloat kink = vselect(is_cut, nodes->stake * lobe->horizon_slope, vsplat(0));
     errors.node += KINK_NODE * kink * nodes->horizon_error;
     if (rule->order) /* a node's own extent rounds the kink off */
         errors.rule += kink * (lobe->is_charlie ? CHARLIE_KINK_RULE : GGX_KINK_RULE) * rule->span *

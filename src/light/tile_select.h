@@ -30,6 +30,7 @@ typedef struct selector {
     const ibl_lobe_plan *lobe;
     float floor;         /* the least light that errors count against */
     float last_least;    /* light in the quarter tile that was finished last */
+    bool is_partial;     /* it sums only some of the light, or only some texels */
     entry_list deferred; /* a stack: each tile's list follows its parent's */
     entry_list queue;
     ibl_quad_block *split_cells;
@@ -41,6 +42,7 @@ typedef struct tile_nodes {
     size_t first, count; /* in the deferred stack */
     float dimmest;       /* of nearby nodes that are no longer listed */
     float least;         /* light in the tile */
+    bool is_checked;     /* `least` was found in this very tile's texels */
 } tile_nodes;
 
 static bool reserve_entries(selector *s, entry_list *list, size_t more)
@@ -139,17 +141,15 @@ IBL_INLINE vfloat dimmest_nearby(const selector *s, const quad_group *group, uns
                    vsplat(INFINITY));
 }
 
-IBL_INLINE vector3 normal_of_point(const tile_points *tile, int point)
+IBL_INLINE bool guesses_at_tiles(const selector *s)
 {
-    const vector3 *n = &tile->normals[point / IBL_LANES];
-    const int lane = point % IBL_LANES;
-    return vector3_splat((float[]){n->x[lane], n->y[lane], n->z[lane]});
+    return s->lobe->is_charlie && s->lobe->sharpness >= 2 && !s->is_partial;
 }
 
 /* Charlie's light comes from near the horizon, where a bound for a whole tile is almost zero. Over
  * a small tile, though, the darkest corner is near the darkest point, and more so if the tile is no
- * larger than the lobe. That fails for low powers, whose dark spot toward a light fits between
- * corners. */
+ * larger than the lobe. A dark spot can fit between the corners, and under low powers it often
+ * does. */
 static float darkest_corner(const selector *s, const tile_points *tile, tile_nodes inherited)
 {
     const int side = tile->side;
@@ -176,8 +176,7 @@ static float least_light_of_tile(const selector *s, const tile_points *tile, til
 {
     const float power = s->lobe->sharpness;
     const float margin = tile->radius < 3 / power ? CORNER_MARGIN : CORNER_MARGIN / 4;
-    if (s->lobe->is_charlie && power >= 2 &&
-        tile->radius < fminf(fmaxf(3 / power, SMALL_TILE), 0.1f * power))
+    if (guesses_at_tiles(s) && tile->radius < fminf(fmaxf(3 / power, SMALL_TILE), 0.1f * power))
         return fmaxf(least_inherited + margin * darkest_corner(s, tile, inherited), s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
     for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
@@ -251,8 +250,9 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
                                tile_nodes inherited, float least_inherited, tile_light *light)
 {
     /* A quarter is too small to repay a bound of its own. */
-    const float least = tile->side == QUARTER_SIDE
-                            ? least_inherited
+    const float least = tile->side == QUARTER_SIDE ? least_inherited
+                        : inherited.is_checked
+                            ? inherited.least
                             : least_light_of_tile(s, tile, inherited, least_inherited);
     const float tolerance = rule->slack * TOLERANCE * least;
     /* A tile of texels has no error of its own, and leaves small nodes for its quarters to open. */
@@ -276,7 +276,7 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
         const quad_group group = group_at(s->queue.entries + next, s->queue.count - next);
         next = IBL_MIN(next + QUADS_PER_VECTOR, s->queue.count);
         const candidates nodes = load_candidates(&group, tile);
-        const tile_errors errors = estimate_errors(s->lobe, &nodes, tile->radius, rule);
+        const tile_errors errors = estimate_errors(s->lobe, &nodes, tile, rule);
         const vfloat reach = nodes.radius + tile->radius;
         const unsigned lit = group.meant & vmask_bits((nodes.stake > 0) & (nodes.cosine > -reach));
         const unsigned good = vmask_bits(errors.node + errors.rule <= tolerance);
@@ -297,7 +297,8 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
             vmin(dimmest, dimmest_nearby(s, &group, group.meant & (summed | ~lit), &nodes, tile));
     }
     sum_batches_over(s, tile, &batches, 1, light);
-    return (tile_nodes){first_deferred, s->deferred.count - first_deferred, vleast(dimmest), least};
+    return (tile_nodes){first_deferred, s->deferred.count - first_deferred, vleast(dimmest),
+                        .least = least};
 }
 
 #endif

@@ -2,15 +2,8 @@
 #ifndef IBL_LIGHT_TILE_SUM_H
 #define IBL_LIGHT_TILE_SUM_H
 
+#include "light/lobe_vector.h"
 #include "light/tile.h"
-
-#define LOBE_FUNCTION IBL_INLINE
-#define LOBE_REAL vfloat
-#define LOBE_SCALAR float
-#define LOBE_RECIPROCAL vrough_reciprocal
-#define LOBE_POWER(x, p) vexp2((p)*vlog2(x))
-#define LOBE_SERIES(value, slope, curve) ((lobe_series){value, slope, curve})
-#include "light/lobe_formulas.h"
 
 /* Points at a node's first field in its quad. */
 typedef const float *node_ref;
@@ -84,11 +77,10 @@ IBL_INLINE void sum_nodes(const ibl_lobe_plan *shared_lobe, bool is_charlie, boo
                     is_charlie ? terms[i].charlie : ggx_shape(t, lobe.sharpness);
                 const lobe_series kernel = kernel_at(shape, on_horizon, t, spread);
                 const vfloat variance = vsplat(node_field(batch[i], IBL_NODE_VARIANCE));
-                terms[i].weight = is_charlie
-                                      ? (kernel.value + kernel.curve * spread) *
-                                            charlie_shortfall(lobe.sharpness, spread)
-                                      : kernel.value + kernel.curve * ggx_spread(t, lobe.sharpness,
-                                                                                 spread, variance);
+                terms[i].weight =
+                    kernel.value +
+                    kernel.curve *
+                        (is_charlie ? spread : ggx_spread(t, lobe.sharpness, spread, variance));
                 terms[i].slope = kernel.slope;
             }
             for (size_t i = 0; i < size; i++) {

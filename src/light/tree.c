@@ -50,7 +50,7 @@ static uint32_t zoom_for(double pitch)
 }
 
 ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
-                                 const ibl_lobe_plan *lobes, size_t lobe_count,
+                                 const ibl_lobe_plan *lobes, size_t lobe_count, float least_light,
                                  ibl_light_tree **created)
 {
     ibl_light_tree *tree = ibl_alloc(context, 1, sizeof *tree);
@@ -65,6 +65,7 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
         .zoom_x = zoom_for(ibl_grid_pitch_along(source, 0)),
         .zoom_y = zoom_for(ibl_grid_pitch_along(source, 1)),
         .narrowest = INFINITY,
+        .least_light = least_light,
         .band_count = ibl_scan_band_count(source),
     };
     tree->cells.width <<= tree->zoom_x;
@@ -81,9 +82,13 @@ ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
     const bool has_creases = source->layout == IBL_LAYOUT_OCTAHEDRAL;
     const double largest_block = is_panorama ? LARGEST_PANORAMA_BLOCK : LARGEST_FLAT_CELL;
     const double pixel = ibl_grid_pitch(source);
-    for (uint32_t level = 1; level <= tree->band_level && !has_creases; level++)
-        if (pixel * (1U << level) < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, largest_block))
+    for (uint32_t level = 1; level <= tree->band_level && !has_creases; level++) {
+        const double side = pixel * (1U << level);
+        if (side < fmin(WIDEST_PIXEL_BLOCK * tree->narrowest, largest_block))
+            tree->block_level = tree->small_block_level = level;
+        else if (side < largest_block && least_light > 0 && tree->zoom_x + tree->zoom_y == 0)
             tree->block_level = level;
+    }
     tree->band_tops =
         ibl_alloc(context, tree->band_count, IBL_DISPATCH(context, ibl_tree_top_size)(tree));
     tree->blocks = ibl_alloc_zeroed(context, tree->band_count + 1, sizeof(ibl_quad_block *));

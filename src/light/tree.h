@@ -53,9 +53,11 @@ typedef struct ibl_light_tree {
      */
     ibl_grid cells;
     uint32_t zoom_x, zoom_y;
-    uint32_t block_level; /* of the largest nodes that pixel_blocks.h may make; 0: none */
-    float narrowest;      /* the least width of the lobes that it serves */
-    float horizon_slope;  /* the greatest slope of a normalised lobe at its horizon */
+    uint32_t block_level;       /* of the largest nodes that pixel_blocks.h may make; 0: none */
+    uint32_t small_block_level; /* of the largest of those that are far smaller than any lobe */
+    float narrowest;            /* the least width of the lobes that it serves */
+    float least_light;          /* in any texel that it serves, if that is known; else 0 */
+    float horizon_slope;        /* the greatest slope of a normalised lobe at its horizon */
     /* Each band yields one row of nodes of this level, and the levels above are built from those.
      */
     uint32_t band_level, band_count;
@@ -64,9 +66,10 @@ typedef struct ibl_light_tree {
     const ibl_quad *roots[6];
 } ibl_light_tree;
 
-/* The tree is a sink: it is complete after a scan of the source that asks for a summary. */
+/* The tree is a sink: it is complete after a scan of the source. Unless `least_light` is known, the
+ * scan must ask for a summary. */
 ibl_status ibl_light_tree_create(ibl_context *context, const ibl_grid *source,
-                                 const ibl_lobe_plan *lobes, size_t lobe_count,
+                                 const ibl_lobe_plan *lobes, size_t lobe_count, float least_light,
                                  ibl_light_tree **tree);
 
 /* Takes one more quad from a list of blocks, or returns NULL. */

@@ -2,17 +2,12 @@
  * are read once and only the nodes worth keeping ever reach memory. */
 #include "light/tree_build.h"
 
+#include "light/node_seal.h"
 #include "light/pixel_blocks.h"
 
 #include <math.h>
 
-/* A node is sealed, and its children dropped, if it would do even as the only light in the sky,
- * right under the narrowest lobe. Both limits apply to bounds, which real errors stay well below.
- */
-#define SEALED_ERROR 0.006f
-#define SEALED_HORIZON_ERROR 0.003f
-#define LARGEST_SEALED 0.05f /* radius */
-#define DARKNESS 1e-25f      /* added to every radiance, so that black nodes have a place too */
+#define DARKNESS 1e-25f /* added to every radiance, so that black nodes have a place too */
 #define FIRST_BLOCK ((size_t)128)                                /* quads */
 #define LARGEST_BLOCK (((size_t)2 << 20) / sizeof(ibl_quad) - 1) /* fills one huge page */
 
@@ -27,7 +22,7 @@ typedef struct builder {
     const ibl_light_tree *tree;
     const ibl_scanned_band *band; /* NULL above the bands */
     uint32_t face;
-    float horizon_limit;     /* of flux times horizon error */
+    seal_limits limits;
     ibl_quad_block **blocks; /* owns the blocks that this builder begins */
     ibl_quad_block **open;   /* the block that this thread is filling, from band to band */
     bool out_of_memory;
@@ -125,19 +120,6 @@ IBL_INLINE void merge(const node_vector children[4], bool pixels, float narrowes
     out[NODE_AREA] = area;
     out[NODE_PEAK] = peak;
     out[NODE_SKEW_SQUARED] = skew_squared;
-}
-
-IBL_INLINE unsigned unsealable_lanes(const builder *b, const node_vector *nodes)
-{
-    const vfloat *node = nodes->fields;
-    const float narrowest = b->tree->narrowest;
-    const vfloat error =
-        node_error(node[IBL_NODE_COLOUR_ERROR], node[IBL_NODE_SKEW_ERROR], node[IBL_NODE_VARIANCE],
-                   vsplat(1 / (3 * narrowest * narrowest)));
-    const vfloat flux = node[0] + node[1] + node[2];
-    const vint needed = (error > SEALED_ERROR) | (node[IBL_NODE_RADIUS] > LARGEST_SEALED) |
-                        (flux * node[IBL_NODE_HORIZON_ERROR] > b->horizon_limit);
-    return vmask_bits(needed & (flux > 0));
 }
 
 static ibl_quad *take_quad(builder *b)
@@ -263,7 +245,7 @@ static __attribute__((noinline)) void build_from_cells(builder *b, uint32_t x, u
         cells_of_any_layout(b, x, y, cells);
         merge(cells, true, b->tree->narrowest, &out->nodes);
     }
-    const unsigned kept = unsealable_lanes(b, &out->nodes);
+    const unsigned kept = unsealable_lanes(&b->limits, &out->nodes);
     if (kept)
         store_cells(b, x, y, kept, out);
 }
@@ -280,8 +262,8 @@ static __attribute__((noinline)) void build_from_parts(builder *b, const linked_
             children[row + 1].fields[f] = vodd(left, right);
         }
     merge(children, false, b->tree->narrowest, &out->nodes);
-    unsigned kept =
-        b->band ? unsealable_lanes(b, &out->nodes) : vmask_bits(out->nodes.fields[NODE_AREA] > 0);
+    unsigned kept = b->band ? unsealable_lanes(&b->limits, &out->nodes)
+                            : vmask_bits(out->nodes.fields[NODE_AREA] > 0);
     for (int p = 0; p < 4; p++)
         for (unsigned left = parts[p].linked; left; left &= left - 1)
             kept |= 1U << (p % 2 * IBL_LANES + __builtin_ctz(left)) / 2;
@@ -309,8 +291,8 @@ static bool build_from_blocks(const builder *b, uint32_t level, uint32_t x, uint
         return false;
     const float *sin_polar = grid->layout == IBL_LAYOUT_PANORAMA ? b->sin_polar + row : NULL;
     nodes_of_blocks(grid, &(block_rows){&b->band->pixels, row, side, sin_polar}, b->face, x, y,
-                    &out->nodes);
-    return !unsealable_lanes(b, &out->nodes);
+                    level > b->tree->small_block_level, &out->nodes);
+    return !unsealable_lanes(&b->limits, &out->nodes);
 }
 
 static uint32_t tops_per_band(const ibl_light_tree *tree)
@@ -377,15 +359,12 @@ ibl_status IBL_KERNEL(ibl_tree_consume)(ibl_context *context, ibl_sink *sink,
 {
     const ibl_light_tree *tree = (const ibl_light_tree *)sink;
     const uint32_t level = tree->band_level, y = band->face_row << tree->zoom_y;
-    /* Errors count against 1% of the mean, and this band's share of the mean is all that is known.
-     */
-    const float least_floor = 0.01f * band->flux / (float)(4 * IBL_PI);
     builder b = {
         .context = context,
         .tree = tree,
         .band = band,
         .face = band->face,
-        .horizon_limit = SEALED_HORIZON_ERROR * least_floor / tree->horizon_slope,
+        .limits = seal_limits_for(tree, band->flux),
         .blocks = &tree->blocks[band->index],
         .open = scratch,
         .longitudes = (void *)((uint8_t *)scratch + IBL_ALIGNMENT),

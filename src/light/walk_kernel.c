@@ -19,6 +19,7 @@
 #define AVERAGED_SLACK 5.0f
 #define PART_SLACK 2.5f
 #define GUESS_MARGIN 0.8f
+#define WRONG_GUESS 2.0f
 
 typedef float tile_row __attribute__((vector_size(4 * TILE_SIDE), may_alias));
 
@@ -159,10 +160,30 @@ static bool is_creased(const walker *w, const tile *t)
            2 * fabsf(x + y - half) < t->extent[0] + t->extent[1];
 }
 
+/* Of the texel in the tile's first column and its row y. */
+static size_t texel_index(const walker *w, const tile *t, size_t y)
+{
+    const ibl_walk *walk = w->walk;
+    const size_t row = (size_t)walk->face * w->grid->height + walk->y + (size_t)t->start[1] + y;
+    return row * w->grid->width + walk->x + (size_t)t->start[0];
+}
+
+static void add_to_texels(const walker *w, const tile *t)
+{
+    for (size_t y = 0; y < (size_t)t->extent[1]; y++)
+        for (size_t x = 0, i = texel_index(w, t, y); x < (size_t)t->extent[0]; x++, i++)
+            for (size_t c = 0; c < 3 && w->walk->known[i] < INFINITY; c++)
+                w->walk->level->texels[4 * i + c] += t->light.channels[c][y * TILE_SIDE + x];
+}
+
 /* The exact result lies within the source's range, so holding to it can only help. */
 static void write_texels(const walker *w, const tile *t)
 {
     const ibl_walk *walk = w->walk;
+    if (walk->known) {
+        add_to_texels(w, t);
+        return;
+    }
     float texels[TILE_POINTS][4];
     for (int i = 0; i < TILE_POINTS; i += IBL_LANES) {
         vfloat rgb[3];
@@ -171,16 +192,32 @@ static void write_texels(const walker *w, const tile *t)
                             walk->summary->max[c]);
         vstore_rgba((float *)texels + 4 * i, rgb[0], rgb[1], rgb[2], vsplat(1));
     }
-    const size_t width = w->grid->width, columns = (size_t)t->extent[0];
-    const size_t top = (size_t)walk->face * w->grid->height + walk->y + (size_t)t->start[1];
+    const size_t columns = (size_t)t->extent[0];
     for (size_t y = 0; y < (size_t)t->extent[1]; y++) {
-        float *to = walk->level->texels + 4 * ((top + y) * width + walk->x + (size_t)t->start[0]);
+        float *to = walk->level->texels + 4 * texel_index(w, t, y);
         const float *from = (const float *)texels + 4 * y * TILE_SIDE;
         if (columns == TILE_SIDE)
             memcpy(to, from, sizeof texels[0] * TILE_SIDE);
         else
             memcpy(to, from, sizeof texels[0] * columns);
     }
+}
+
+/* Takes what is known of the light in `side` texels from (x, y) of the tile. Returns false if none
+ * of them is wanted. */
+static bool recall_light(walker *w, const tile *t, size_t x, size_t y, size_t side)
+{
+    if (!w->walk->known)
+        return true;
+    float least = INFINITY;
+    const size_t right = IBL_MIN(x + side, (size_t)t->extent[0]);
+    for (size_t row = y; row < IBL_MIN(y + side, (size_t)t->extent[1]); row++) {
+        const float *known = w->walk->known + texel_index(w, t, row);
+        for (size_t column = x; column < right; column++)
+            least = IBL_MIN(least, known[column]);
+    }
+    w->selector.floor = least;
+    return least < INFINITY;
 }
 
 /* Sums in the layout of a tile of texels; the fourth is the solid angle. */
@@ -274,8 +311,8 @@ IBL_INLINE float *coordinates_at(const tile_points *points, int axis, int point)
 static void sum_quarter(selector *s, const tile_points *points, tile_nodes nodes, tile_light *light)
 {
     const int count = QUARTER_SIDE * QUARTER_SIDE;
-    const tile_rule rule = {.slack = 1, .is_last = true};
-    const float bound = IBL_MAX(nodes.least, least_of_first(light, count));
+    const tile_rule rule = {.slack = 1, .is_close = s->is_partial, .is_last = true};
+    const float bound = fmaxf(fmaxf(nodes.least, s->floor), least_of_first(light, count));
     if (!s->lobe->is_charlie) {
         (void)select_nodes(s, points, &rule, nodes, bound, light);
         return;
@@ -320,11 +357,15 @@ static void finish_at_centres(walker *w, const tile *parent, tile *t)
     if (t->nodes.count > 0) {
         tile_points points;
         find_normals(w, t, 1, &points, NULL);
-        const tile_rule rule = {.slack = 1, .is_last = w->selector.lobe->width > points.radius};
+        const tile_rule rule = {
+            .slack = 1, .is_last = !w->walk->known && w->selector.lobe->width > points.radius};
         t->nodes =
             select_nodes(&w->selector, &points, &rule, t->nodes, least_of(&t->light), &t->light);
-        for (int i = 0; i < 4 && t->nodes.count > 0; i++)
-            finish_quarter(&w->selector, &points, (i / 2 * TILE_SIDE + i % 2) * QUARTER_SIDE, t);
+        for (int i = 0; i < 4 && t->nodes.count > 0; i++) {
+            const int x = i % 2 * QUARTER_SIDE, y = i / 2 * QUARTER_SIDE;
+            if (recall_light(w, t, (size_t)x, (size_t)y, QUARTER_SIDE))
+                finish_quarter(&w->selector, &points, y * TILE_SIDE + x, t);
+        }
     }
     write_texels(w, t);
 }
@@ -340,40 +381,62 @@ static void release_split_cells(selector *s, const ibl_quad_block *kept, size_t 
     s->split_cells->used = used;
 }
 
-static void visit(walker *w, const tile *parent, float x, float y, float side)
+static float visit(walker *w, const tile *parent, float x, float y, float side);
+
+/* Returns the least light in its texels, under a lobe whose tiles guess at that. */
+static float filter_tile(walker *w, const tile *parent, tile *t, float side)
+{
+    selector *s = &w->selector;
+    const ibl_quad_block *block_mark = s->split_cells;
+    const size_t cell_mark = block_mark->used, stack_mark = s->deferred.count;
+    float darkest = INFINITY;
+    if (s->lobe->is_averaged && side == AVERAGED_SIDE) {
+        finish_averaged(w, parent, t);
+    } else if (!s->lobe->is_averaged && side == TILE_SIDE) {
+        finish_at_centres(w, parent, t);
+        darkest = guesses_at_tiles(s) ? least_of(&t->light) : INFINITY;
+    } else {
+        place_points(t, TILE_SIDE, t->extent[0], t->extent[1]);
+        interpolate(parent, t);
+        if (t->nodes.count > 0) {
+            const bool creased = is_creased(w, t);
+            tile_points points;
+            find_normals(w, t, creased ? 1.2f : 1.05f, &points, NULL);
+            const tile_rule rule = {4, points.radius, creased ? INFINITY : INTERPOLATION_FACTOR,
+                                    s->lobe->is_averaged ? PART_SLACK : 1,
+                                    .slight = INTERPOLATION_SLIGHT};
+            t->nodes = select_nodes(s, &points, &rule, t->nodes, least_of(&t->light), &t->light);
+        }
+        for (int i = 0; i < 4; i++)
+            darkest = fminf(darkest, visit(w, t, t->start[0] + (i & 1 ? side / 2 : 0),
+                                           t->start[1] + (i & 2 ? side / 2 : 0), side / 2));
+    }
+    s->deferred.count = stack_mark;
+    release_split_cells(s, block_mark, cell_mark);
+    return darkest;
+}
+
+/* A tile that turns out far darker than it guessed is filtered again. */
+static float visit(walker *w, const tile *parent, float x, float y, float side)
 {
     selector *s = &w->selector;
     if (x >= w->size[0] || y >= w->size[1] || s->out_of_memory)
-        return;
+        return INFINITY;
     tile t;
     t.start[0] = x;
     t.start[1] = y;
     t.extent[0] = IBL_MIN(side, w->size[0] - x);
     t.extent[1] = IBL_MIN(side, w->size[1] - y);
     t.nodes = parent->nodes;
-    const ibl_quad_block *block_mark = s->split_cells;
-    const size_t cell_mark = block_mark->used, stack_mark = s->deferred.count;
-    if (s->lobe->is_averaged && side == AVERAGED_SIDE) {
-        finish_averaged(w, parent, &t);
-    } else if (!s->lobe->is_averaged && side == TILE_SIDE) {
-        finish_at_centres(w, parent, &t);
-    } else {
-        place_points(&t, TILE_SIDE, t.extent[0], t.extent[1]);
-        interpolate(parent, &t);
-        if (t.nodes.count > 0) {
-            const bool creased = is_creased(w, &t);
-            tile_points points;
-            find_normals(w, &t, creased ? 1.2f : 1.05f, &points, NULL);
-            const tile_rule rule = {4, points.radius, creased ? INFINITY : INTERPOLATION_FACTOR,
-                                    s->lobe->is_averaged ? PART_SLACK : 1,
-                                    .slight = INTERPOLATION_SLIGHT};
-            t.nodes = select_nodes(s, &points, &rule, t.nodes, least_of(&t.light), &t.light);
-        }
-        for (int i = 0; i < 4; i++)
-            visit(w, &t, x + (i & 1 ? side / 2 : 0), y + (i & 2 ? side / 2 : 0), side / 2);
-    }
-    s->deferred.count = stack_mark;
-    release_split_cells(s, block_mark, cell_mark);
+    if (!recall_light(w, &t, 0, 0, (size_t)side))
+        return INFINITY;
+    const float darkest = filter_tile(w, parent, &t, side), least = IBL_MAX(darkest, s->floor);
+    if (parent->nodes.count == 0 || !(t.nodes.least > WRONG_GUESS * least))
+        return darkest;
+    t.nodes = parent->nodes;
+    t.nodes.is_checked = true;
+    t.nodes.least = least;
+    return filter_tile(w, parent, &t, side);
 }
 
 ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk)
@@ -388,7 +451,7 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
         .cos_rotation = (float)cos(walk->rotation),
         .selector = {context, walk->tree, walk->lobe,
                      .floor = 0.01f * (mean[0] + mean[1] + mean[2]),
-                     .last_least = mean[0] + mean[1] + mean[2]},
+                     .last_least = mean[0] + mean[1] + mean[2], .is_partial = walk->known},
     };
     selector *s = &w.selector;
     s->out_of_memory = !ibl_new_quad(context, &s->split_cells, SPLIT_CELLS_PER_BLOCK);
@@ -396,8 +459,8 @@ ibl_status IBL_KERNEL(ibl_walk_tiles)(ibl_context *context, const ibl_walk *walk
         for (uint32_t face = 0; face < ibl_grid_faces(&walk->tree->cells); face++)
             s->deferred.entries[s->deferred.count++] = (quad_entry)walk->tree->roots[face] | 15;
         const tile darkness = {.extent = {side, side},
-                               .nodes = {0, s->deferred.count, INFINITY, 0}};
-        visit(&w, &darkness, 0, 0, side);
+                               .nodes = {0, s->deferred.count, INFINITY, .least = 0}};
+        (void)visit(&w, &darkness, 0, 0, side);
     }
     ibl_free_quads(context, s->split_cells);
     ibl_free(context, s->deferred.entries);

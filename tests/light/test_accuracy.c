@@ -151,6 +151,39 @@ static void narrow_lobes(void **state)
 #endif
 }
 
+/* Lamps go to the walk, edges along a horizon leave texels in doubt, and the rest needs neither. */
+static void narrow_charlie_lobes(void **state)
+{
+    const fixture *f = *state;
+    static const level narrow[] = {CHARLIE(0.1f, 96),
+                                   {IBL_LOBE_CHARLIE, 0.17f, 45, .layout = IBL_LAYOUT_PANORAMA}};
+    const struct {
+        test_source source;
+        ibl_grid grid;
+    } cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128)},
+                 {HALF_LIT, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 750)},
+                 {WINDOW, ibl_grid_of_size(IBL_LAYOUT_CUBE, 99)},
+                 {NEON_RING, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 300)},
+                 {NOISE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 16)}};
+    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
+        ibl_environment *environment =
+            painted_environment(f->context, cases[i].source, &cases[i].grid,
+                                &(ibl_environment_options){.rotation = 37});
+        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2,
+                    test_source_name(cases[i].source));
+        ibl_environment_destroy(f->context, environment);
+    }
+#ifndef TESTS_RUN_SLOWLY
+    static const level narrowest[] = {CHARLIE(0.032f, 64)};
+    ibl_environment *environment = NULL;
+    assert_ok(f->context,
+              ibl_environment_open(f->context, corpus_path("hdr/studio_small_03_1k.hdr").text, NULL,
+                                   &environment));
+    check_chain(f->context, environment, CHAIN(narrowest), SAMPLES / 2, "studio");
+    ibl_environment_destroy(f->context, environment);
+#endif
+}
+
 /* Such a level is a blend, which promises only this. */
 static void a_lobe_below_the_floor_keeps_the_energy(void **state)
 {
@@ -244,6 +277,7 @@ int main(void)
         FIXTURE_TEST(small_odd_and_cube_sources),
         FIXTURE_TEST(a_source_far_finer_than_its_lobes),
         FIXTURE_TEST(narrow_lobes),
+        FIXTURE_TEST(narrow_charlie_lobes),
         FIXTURE_TEST(a_lobe_below_the_floor_keeps_the_energy),
         FIXTURE_TEST(lobes_narrower_than_their_texels),
         FIXTURE_TEST(narrow_lobes_from_cubes_and_blocks),

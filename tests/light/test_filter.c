@@ -26,9 +26,8 @@ static ibl_status try_filter(ibl_context *context, const float *pixels, ibl_lobe
     IBL_TRY(ibl_environment_from_pixels(context, pixels, WIDTH, HEIGHT, 3,
                                         &(ibl_environment_options){.rotation = rotation},
                                         &environment));
-    const ibl_filter_options options = {
-        lobe, .size = SIZE, .level_count = 4,
-        .roughness = (float[]){0, lobe == IBL_LOBE_GGX ? 0.14f : 0.2f, 0.27f, 0.7f}};
+    const ibl_filter_options options = {lobe, .size = SIZE, .level_count = 4,
+                                        .roughness = (float[]){0, 0.14f, 0.27f, 0.7f}};
     const ibl_status status = ibl_filter(context, environment, &options, texture, NULL);
     ibl_environment_destroy(context, environment);
     return status;
@@ -175,19 +174,31 @@ static void any_thread_count_gives_the_same_bits(void **state)
     }
 }
 
-static ibl_status filter_and_free(ibl_context *context, void *pixels)
+typedef struct attempt {
+    float pixels[VALUES];
+    ibl_lobe lobe;
+} attempt;
+
+static ibl_status filter_and_free(ibl_context *context, void *data)
 {
     ibl_texture texture = {0};
-    const ibl_status status = try_filter(context, pixels, IBL_LOBE_GGX, 0, &texture);
+    const attempt *a = data;
+    const ibl_status status = try_filter(context, a->pixels, a->lobe, 0, &texture);
     ibl_texture_free(context, &texture);
     return status;
 }
 
 static void any_allocation_may_fail(void **state)
 {
-    float pixels[VALUES];
-    paint(1, pixels);
-    sweep_allocation_failures(*state, filter_and_free, pixels);
+    attempt a = {.lobe = IBL_LOBE_GGX};
+    paint(1, a.pixels);
+    sweep_allocation_failures(*state, filter_and_free, &a);
+    /* A lamp, and an edge along the horizon of a texel, each take a tree of their own. */
+    a.lobe = IBL_LOBE_CHARLIE;
+    for (size_t i = 0; i < VALUES; i++)
+        a.pixels[i] = i < VALUES / 2 ? 1 : 0;
+    a.pixels[VALUES / 4] = 200;
+    sweep_allocation_failures(*state, filter_and_free, &a);
 }
 
 static void wrong_options_are_refused(void **state)

@@ -3,22 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AXES 4 /* +X and -X, where the largest nodes meet, and the poles */
+#define DARKEST 9 /* texels, around the darkest */
+#define AXES 4    /* +X and -X, where the largest nodes meet, and the poles */
 
 const char *test_source_name(test_source source)
 {
-    static const char *const names[] = {"sun on the seam",
-                                        "sun at a pole",
-                                        "sun on a cube edge",
-                                        "sun at a cube corner",
-                                        "sun on black",
-                                        "coloured lamps",
-                                        "white lamps",
-                                        "stars",
-                                        "neon ring",
-                                        "window",
-                                        "noise",
-                                        "uniform"};
+    static const char *const names[] = {
+        "sun on the seam", "sun at a pole",  "sun on a cube edge", "sun at a cube corner",
+        "sun on black",    "coloured lamps", "white lamps",        "stars",
+        "neon ring",       "window",         "half lit",           "noise",
+        "uniform"};
     return names[source];
 }
 
@@ -55,6 +49,8 @@ static void paint_background(test_source source, const double d[3], double pitch
             rgb[c] = scale * random_unit(random);
         else if (source == WINDOW && in_window)
             rgb[c] = 50.0f + 20.0f * (float)c;
+        else if (source == HALF_LIT && 0.1 * d[0] + d[1] + 0.05 * d[2] > 0)
+            rgb[c] = 1;
         else if (source == NEON_RING && fabs(0.6 * d[0] + 0.8 * d[1]) < pitch)
             rgb[c] = c == 1 ? 20 : 300;
     }
@@ -70,7 +66,7 @@ float *paint_source(test_source source, const ibl_grid *grid)
         for (uint32_t y = 0; y < grid->height; y++)
             for (uint32_t x = 0; x < grid->width; x++, next += 3) {
                 double direction[3] = {0};
-                if (source == WINDOW || source == NEON_RING)
+                if (source >= NEON_RING && source <= HALF_LIT)
                     ibl_grid_direction(grid, face, x + 0.5, y + 0.5, direction);
                 paint_background(source, direction, pitch, &random, next);
             }
@@ -125,17 +121,23 @@ static const float *value_of(const ibl_level_request *level, const ibl_exact_tex
            4 * (((size_t)texel->face * grid->height + texel->y) * grid->width + texel->x);
 }
 
-/* Under Charlie a light is brightest on its horizon, so the source's own mean direction serves. */
-static void find_peak(const ibl_level_request *level, const ibl_summary *summary, double peak[3])
+/* Toward the texel with the most red times `sign`. */
+static void find_extreme(const ibl_level_request *level, float sign, double direction[3])
 {
     const ibl_grid *grid = &level->grid;
     size_t best = 0;
     for (size_t i = 0; i < ibl_grid_texels(grid); i++)
-        if (level->texels[4 * i] > level->texels[4 * best])
+        if (sign * level->texels[4 * i] > sign * level->texels[4 * best])
             best = i;
     const size_t row = best / grid->width;
     ibl_grid_direction(grid, (uint32_t)(row / grid->height), (double)(best % grid->width) + 0.5,
-                       (double)(row % grid->height) + 0.5, peak);
+                       (double)(row % grid->height) + 0.5, direction);
+}
+
+/* Under Charlie a light is brightest on its horizon, so the source's own mean direction serves. */
+static void find_peak(const ibl_level_request *level, const ibl_summary *summary, double peak[3])
+{
+    find_extreme(level, 1, peak);
     const float(*sh)[3] = summary->sh.irradiance;
     const double length = hypotf(hypotf(sh[3][0], sh[1][0]), sh[2][0]);
     for (int i = 0; i < 3 && level->lobe == IBL_LOBE_CHARLIE && length > 0; i++)
@@ -166,6 +168,14 @@ static void choose_texels(const ibl_level_request *level, const ibl_summary *sum
         d[axis / 2] = axis % 2 ? -1 : 1;
         texels[samples + samples / 2 + axis] = texel_toward(level, d);
     }
+    double darkest[3];
+    find_extreme(level, -1, darkest);
+    for (size_t i = 0; i < DARKEST; i++) {
+        double d[3];
+        for (int k = 0; k < 3; k++)
+            d[k] = darkest[k] + pitch * sqrt((double)i) * cos(golden_angle * (double)i + 2.1 * k);
+        texels[samples + samples / 2 + AXES + i] = texel_toward(level, d);
+    }
 }
 
 static int ascending(const void *a, const void *b)
@@ -177,7 +187,7 @@ void measure_levels(ibl_context *context, const ibl_environment *environment,
                     const ibl_level_request *levels, size_t count, size_t samples,
                     level_error *errors)
 {
-    const size_t chosen = samples + samples / 2 + AXES;
+    const size_t chosen = samples + samples / 2 + AXES + DARKEST;
     ibl_exact_texel *texels = calloc(count * chosen, sizeof *texels);
     double *sorted = calloc(chosen, sizeof *sorted);
     require(texels && sorted, "out of memory");

@@ -17,6 +17,7 @@ typedef enum test_source {
     STARS,          /* thousands of coloured points */
     NEON_RING,      /* a thin great circle, which lies along the horizon of its two poles */
     WINDOW,         /* a large bright rectangle in a dark room */
+    HALF_LIT, /* a tilted half of the sphere, whose edge is the horizon of the darkest texel */
     NOISE,
     UNIFORM,
     TEST_SOURCE_COUNT
@@ -39,8 +40,8 @@ typedef struct level_error {
 } level_error;
 
 /* Measures filtered levels. Mean and 99th percentile come from `samples` texels spread over each
- * level. The worst also looks where errors gather: around the brightest texel, on its horizon,
- * and along the axes. */
+ * level. The worst also looks where errors gather: around the brightest and the darkest texel, on
+ * the horizon of the brightest, and along the axes. */
 void measure_levels(ibl_context *context, const ibl_environment *environment,
                     const ibl_level_request *levels, size_t count, size_t samples,
                     level_error *errors);

@@ -1,5 +1,5 @@
-#include "light/pyramid/spline.h"
 #include "light/pyramid/stack.h"
+#include "light/spline.h"
 
 /* Neighbouring points share cells, and a load must wait long for a store that it partly overlaps.
  * So points take their turns this far apart. */
@@ -22,19 +22,6 @@ IBL_INLINE void locate_points(const ibl_light_points *points, const ibl_plane *p
             vclamp((d.x * stretch - light->origin[0]) * per_unit, 1, (float)light->width - 3),
             vclamp((d.y * stretch - light->origin[1]) * per_unit, 1, (float)light->height - 3),
             (vint){0}, (vint){0} + 4 * light->width, area * stretch * stretch);
-    }
-}
-
-IBL_INLINE void deposit_point(const footprints *found, size_t i, const float *radiance, float *run,
-                              size_t stride)
-{
-    const vfloat colour = vload_fours((const float *[]){radiance, radiance, radiance, radiance});
-    for (size_t v = 0; v < RUN_VECTORS; v++) {
-        const vfloat shares = colour * column_weights(found->fractions[i], v);
-        for (size_t row = 0; row < 4; row++) {
-            float *cells = run + row * stride + v * IBL_LANES;
-            vstore(cells, vload(cells) + shares * found->row_weights[row][i]);
-        }
     }
 }
 

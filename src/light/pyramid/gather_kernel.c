@@ -2,7 +2,7 @@
 
 #include "light/gauss.h"
 #include "light/pyramid/far.h"
-#include "light/pyramid/spline.h"
+#include "light/spline.h"
 
 #include <math.h>
 
@@ -135,19 +135,6 @@ IBL_INLINE void locate_far(const ibl_mesh *far, vector3 normal, vfloat weight, f
                     d.y * scale - far->origin[1] / far->spacing,
                     (d.z < 0) & (int32_t)(ibl_mesh_floats(far) / 2), (vint){0} + 4 * far->width,
                     weight);
-}
-
-IBL_INLINE vfloat read_point(const float *cells, const footprints *found, size_t i)
-{
-    vfloat sum = {0};
-    for (size_t v = 0; v < RUN_VECTORS; v++) {
-        const float *run = cells + found->corners[i] + v * IBL_LANES;
-        vfloat columns = vload(run) * found->row_weights[0][i];
-        for (ptrdiff_t row = 1; row < 4; row++)
-            columns += vload(run + row * found->strides[i]) * found->row_weights[row][i];
-        sum += columns * column_weights(found->fractions[i], v);
-    }
-    return sum;
 }
 
 /* RGB times solid angle, and solid angle, in any unit. */

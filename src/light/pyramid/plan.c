@@ -81,22 +81,23 @@ static ibl_status plan_level(ibl_context *context, const ibl_pyramid_plan *plan,
     return level->far.cells ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
-ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_pyramid_job *job,
-                            ibl_pyramid_plan *plan)
+ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_filter_job *job,
+                            const ibl_light_points *points, ibl_pyramid_plan *plan)
 {
-    *plan = (ibl_pyramid_plan){job, (float)sin(job->rotation), (float)cos(job->rotation),
+    const double rotation = job->environment->rotation;
+    *plan = (ibl_pyramid_plan){job, points, (float)sin(rotation), (float)cos(rotation),
                                .level_count = job->count};
     choose_tiers(plan);
     const double texels = (double)ibl_grid_texels(&job->requests[0].grid);
     const double most_cells = fmin(fmax(SMALL_MESH, texels / 2), LARGEST_MESH);
     const uint32_t cuts = (uint32_t)ceil(sqrt(SIXTH_AREA / most_cells) / plan->spacing);
-    plan->plane_count = ibl_piece_count(&job->points->source, cuts);
+    plan->plane_count = ibl_piece_count(&points->source, cuts);
     plan->planes = ibl_alloc(context, plan->plane_count, sizeof *plan->planes);
     plan->levels = ibl_alloc_zeroed(context, job->count, sizeof *plan->levels);
     if (!plan->planes || !plan->levels)
         return IBL_ERROR_MEMORY;
     for (uint32_t i = 0; i < plan->plane_count; i++)
-        plan->planes[i] = ibl_plane_of_piece(job->points, cuts, i);
+        plan->planes[i] = ibl_plane_of_piece(points, cuts, i);
     for (size_t l = 0; l < job->count; l++)
         IBL_TRY(plan_level(context, plan, l));
     return IBL_OK;

@@ -21,7 +21,8 @@ typedef struct ibl_pyramid_level {
 } ibl_pyramid_level;
 
 typedef struct ibl_pyramid_plan {
-    const ibl_pyramid_job *job;
+    const ibl_filter_job *job;
+    const ibl_light_points *points;
     float sin_rotation, cos_rotation;
     ibl_pyramid_level *levels;
     size_t level_count;
@@ -31,8 +32,8 @@ typedef struct ibl_pyramid_plan {
 } ibl_pyramid_plan;
 
 /* Free the plan even after a failure. */
-ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_pyramid_job *job,
-                            ibl_pyramid_plan *plan);
+ibl_status ibl_plan_pyramid(ibl_context *context, const ibl_filter_job *job,
+                            const ibl_light_points *points, ibl_pyramid_plan *plan);
 void ibl_pyramid_plan_free(ibl_context *context, ibl_pyramid_plan *plan);
 
 static inline float ibl_tier_spacing(const ibl_pyramid_plan *plan, uint32_t tier)

@@ -2,7 +2,7 @@
 #ifndef IBL_LIGHT_PYRAMID_PLANE_H
 #define IBL_LIGHT_PYRAMID_PLANE_H
 
-#include "light/pyramid/points.h"
+#include "light/points.h"
 
 /* Cells on each side of a piece: 2 that its light is shared into, 8 of blur, 2 to interpolate. */
 #define IBL_MESH_MARGIN 12

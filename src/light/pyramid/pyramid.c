@@ -53,10 +53,11 @@ static ibl_status gather_square(void *data, size_t task, uint32_t worker)
 
 static ibl_status gather(pyramid *p)
 {
-    const float share = p->plan.job->progress / (float)(p->plan.plane_count + 1);
-    const float end = p->count ? share * (float)(p->first + p->count) : p->plan.job->progress;
-    ibl_loop loop = {gather_square, p, .stage = "filtering", .from = share * (float)p->first,
-                     .to = end};
+    const float share = 1 / (float)(p->plan.plane_count + 1);
+    const float end = p->count ? share * (float)(p->first + p->count) : 1;
+    ibl_loop loop = {gather_square, p, .stage = "filtering",
+                     .from = ibl_job_progress(p->plan.job, share * (float)p->first),
+                     .to = ibl_job_progress(p->plan.job, end)};
     for (size_t l = 0; l < p->plan.level_count; l++)
         loop.count += square_count(&p->plan.levels[l]);
     return ibl_run_loop(p->context, &loop);
@@ -69,9 +70,9 @@ static ibl_status fill_stacks(pyramid *p, uint32_t threads)
     return ibl_fill_stacks(p->context, &p->plan, p->plan.planes + p->first, p->stacks, p->count);
 }
 
-static ibl_status run(pyramid *p, const ibl_pyramid_job *job)
+static ibl_status run(pyramid *p, const ibl_filter_job *job, const ibl_light_points *points)
 {
-    IBL_TRY(ibl_plan_pyramid(p->context, job, &p->plan));
+    IBL_TRY(ibl_plan_pyramid(p->context, job, points, &p->plan));
     const uint32_t threads = ibl_loop_workers(p->context, &(ibl_loop){.count = SIZE_MAX});
     const size_t affordable = IBL_MAX(STACK_BUDGET / ibl_stack_bytes(&p->plan), 1);
     p->count = (uint32_t)IBL_MIN(threads > MOST_THREADS_APART ? MOST_STACKS : threads, affordable);
@@ -89,10 +90,11 @@ static ibl_status run(pyramid *p, const ibl_pyramid_job *job)
     return gather(p);
 }
 
-ibl_status ibl_filter_by_pyramid(ibl_context *context, const ibl_pyramid_job *job)
+ibl_status ibl_filter_by_pyramid(ibl_context *context, const ibl_filter_job *job,
+                                 const ibl_light_points *points)
 {
     pyramid p = {.context = context};
-    const ibl_status status = run(&p, job);
+    const ibl_status status = run(&p, job, points);
     for (size_t i = 0; i < MOST_STACKS; i++)
         ibl_stack_free(context, &p.stacks[i]);
     ibl_pyramid_plan_free(context, &p.plan);

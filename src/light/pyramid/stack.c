@@ -140,7 +140,7 @@ static ibl_status over_rows(step *s, uint32_t tier)
 
 static uint32_t first_row_of_stripe(const step *s, const ibl_plane *plane, size_t stripe)
 {
-    const float *places = s->plan->job->points->axes[1].places;
+    const float *places = s->plan->points->axes[1].places;
     uint32_t low = plane->first[1], high = plane->end[1];
     const float start = places[low] + (float)stripe * s->stripe;
     while (low < high) {
@@ -160,14 +160,14 @@ static void deposit_stripe(const step *s, const ibl_stack *stack, size_t task, f
     const ibl_plane *plane = stack->plane;
     const uint32_t first = first_row_of_stripe(s, plane, 2 * task + s->parity);
     const uint32_t end = first_row_of_stripe(s, plane, 2 * task + s->parity + 1);
-    const ibl_light_points *points = s->plan->job->points;
+    const ibl_light_points *points = s->plan->points;
     IBL_DISPATCH(s->context, ibl_deposit_rows)(points, plane, first, end, stack->light);
 }
 
 /* Stripes are taller than a footprint's diagonal, so every second one can go at the same time. */
 static ibl_status deposit(step *s)
 {
-    const ibl_light_points *points = s->plan->job->points;
+    const ibl_light_points *points = s->plan->points;
     const float least_radians_per_t = points->source.layout == IBL_LAYOUT_PANORAMA ? 1.57f : 0.4f;
     const float *places = points->axes[1].places;
     s->stripe = 6 * s->plan->spacing / least_radians_per_t;

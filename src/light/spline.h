@@ -1,6 +1,6 @@
 /* The 4 x 4 cells around a point of a mesh, and their cubic B-spline weights. */
-#ifndef IBL_LIGHT_PYRAMID_SPLINE_H
-#define IBL_LIGHT_PYRAMID_SPLINE_H
+#ifndef IBL_LIGHT_SPLINE_H
+#define IBL_LIGHT_SPLINE_H
 
 #include "sphere/grid_vector.h"
 
@@ -47,6 +47,34 @@ IBL_INLINE vfloat column_weights(float fraction, size_t vector)
     vfloat sum = vload(powers[3] + vector * IBL_LANES);
     for (int power = 2; power >= 0; power--)
         sum = sum * fraction + vload(powers[power] + vector * IBL_LANES);
+    return sum;
+}
+
+/* Shares an RGBA value among the cells of point i, whose first is `run`. */
+IBL_INLINE void deposit_point(const footprints *found, size_t i, const float *radiance, float *run,
+                              size_t stride)
+{
+    const vfloat colour = vload_fours((const float *[]){radiance, radiance, radiance, radiance});
+    for (size_t v = 0; v < RUN_VECTORS; v++) {
+        const vfloat shares = colour * column_weights(found->fractions[i], v);
+        for (size_t row = 0; row < 4; row++) {
+            float *cells = run + row * stride + v * IBL_LANES;
+            vstore(cells, vload(cells) + shares * found->row_weights[row][i]);
+        }
+    }
+}
+
+/* The cells' value at point i, once the RGBA texels in the vector are summed. */
+IBL_INLINE vfloat read_point(const float *cells, const footprints *found, size_t i)
+{
+    vfloat sum = {0};
+    for (size_t v = 0; v < RUN_VECTORS; v++) {
+        const float *run = cells + found->corners[i] + v * IBL_LANES;
+        vfloat columns = vload(run) * found->row_weights[0][i];
+        for (ptrdiff_t row = 1; row < 4; row++)
+            columns += vload(run + row * found->strides[i]) * found->row_weights[row][i];
+        sum += columns * column_weights(found->fractions[i], v);
+    }
     return sum;
 }
 

@@ -1,4 +1,4 @@
-#include "light/pyramid/points.h"
+#include "light/points.h"
 
 #include "base/simd.h"
 

@@ -2,8 +2,8 @@
  *
  * A large pixel is cut into parts of 2 x 2 points. Small pixels are gathered into blocks of up to
  * 6 x 6 points, whose values keep as many of the block's moments, and so can be negative. */
-#ifndef IBL_LIGHT_PYRAMID_POINTS_H
-#define IBL_LIGHT_PYRAMID_POINTS_H
+#ifndef IBL_LIGHT_POINTS_H
+#define IBL_LIGHT_POINTS_H
 
 #include "base/kernel.h"
 #include "sphere/scan.h"
