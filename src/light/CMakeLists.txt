@@ -29,6 +29,7 @@ iblkit_sources(iblkit
   split_sum_kernel.c
   sun.c
   sun_patch.c
+  sun_survey.c
   tree.c
   tree_kernel.c
   walk.c

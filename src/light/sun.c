@@ -4,8 +4,8 @@
  * is cut closer until a disc can stand for it, or left in. */
 #include "iblkit/sun.h"
 
-#include "light/levels.h"
 #include "light/sun_patch.h"
+#include "light/sun_survey.h"
 #include "sphere/grid_vector.h"
 
 #include <math.h>
@@ -125,8 +125,8 @@ static ibl_status survey(ibl_context *context, const ibl_environment *environmen
     float *texels = s->coarse = ibl_alloc(context, ibl_grid_texels(&cube), 4 * sizeof(float));
     if (!texels)
         return IBL_ERROR_MEMORY;
-    const ibl_status status = ibl_compute_levels(
-        context, environment, &(ibl_level_request){.grid = cube, .texels = texels}, 1, summary);
+    const ibl_status status = ibl_survey(
+        context, environment, &(ibl_level_request){.grid = cube, .texels = texels}, summary);
     if (status == IBL_OK) {
         float peak[3] = {0, 1, 0};
         find_peak(&cube, texels, peak);

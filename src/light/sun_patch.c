@@ -65,6 +65,12 @@ static void list_all_runs(run_list *list)
         list_runs(list, row, 0, list->grid->width);
 }
 
+static bool has_runs_in(const ibl_sink *sink, uint32_t first_row, uint32_t row_count)
+{
+    const ibl_patch *patch = &((const patch_sink *)sink)->patch;
+    return runs_from(patch, first_row) < runs_from(patch, first_row + row_count);
+}
+
 static ibl_status copy_runs(ibl_context *context, ibl_sink *sink, const ibl_scanned_band *scanned,
                             void *scratch)
 {
@@ -90,7 +96,7 @@ ibl_status ibl_read_patch(ibl_context *context, const ibl_environment *environme
         return IBL_ERROR_MEMORY;
     list_all_runs(&list);
     patch_sink copier = {{.consume = copy_runs}, list.patch};
-    const ibl_status status = ibl_scan(context, environment, (ibl_sink *[]){&copier.sink}, 1, NULL);
+    const ibl_status status = ibl_scan_part(context, environment, &copier.sink, has_runs_in);
     if (status == IBL_OK)
         *patch = list.patch;
     else

@@ -21,6 +21,7 @@ typedef struct scan {
     ibl_context *context;
     const ibl_environment *environment;
     ibl_sink *const *sinks;
+    ibl_band_test *needs; /* or NULL */
     size_t sink_count, scratch_size;
     uint32_t band_rows, band_count, bands_per_task;
     bool wants_moments;
@@ -41,15 +42,19 @@ uint32_t ibl_scan_band_count(const ibl_grid *grid)
     return ibl_grid_faces(grid) * IBL_DIV_UP(grid->height, ibl_scan_band_rows(grid));
 }
 
-static ibl_status read_band(const scan *pass, uint32_t index, const ibl_band *buffer, void **cursor,
-                            ibl_scanned_band *band)
+static ibl_scanned_band band_at(const scan *pass, uint32_t index, const ibl_band *buffer)
 {
     const ibl_grid *grid = &pass->environment->grid;
     const uint32_t bands_per_face = pass->band_count / ibl_grid_faces(grid);
-    *band = (ibl_scanned_band){*buffer, index, index / bands_per_face,
-                               index % bands_per_face * pass->band_rows, 0};
-    band->pixels.first_row = band->face * grid->height + band->face_row;
-    band->pixels.row_count = IBL_MIN(pass->band_rows, grid->height - band->face_row);
+    ibl_scanned_band band = {*buffer, index, index / bands_per_face,
+                             index % bands_per_face * pass->band_rows, 0};
+    band.pixels.first_row = band.face * grid->height + band.face_row;
+    band.pixels.row_count = IBL_MIN(pass->band_rows, grid->height - band.face_row);
+    return band;
+}
+
+static ibl_status read_band(const scan *pass, void **cursor, const ibl_scanned_band *band)
+{
     ibl_rows *rows = pass->environment->rows;
     return rows->read(pass->context, rows, cursor, &band->pixels);
 }
@@ -74,8 +79,8 @@ static ibl_status find_largest_finite(scan *pass)
     float largest = 0;
     ibl_status status = IBL_OK;
     for (uint32_t i = 0; i < pass->band_count && status == IBL_OK; i++) {
-        ibl_scanned_band band;
-        status = read_band(pass, i, &buffer, &cursor, &band);
+        const ibl_scanned_band band = band_at(pass, i, &buffer);
+        status = read_band(pass, &cursor, &band);
         largest = largest_finite_in(&band.pixels, largest);
     }
     ibl_rows_drop_cursor(pass->context, pass->environment->rows, cursor);
@@ -148,8 +153,10 @@ static ibl_status scan_bands(void *data, size_t task, uint32_t worker_index)
     }
     const uint32_t first = (uint32_t)task * pass->bands_per_task;
     for (uint32_t i = first; i < IBL_MIN(first + pass->bands_per_task, pass->band_count); i++) {
-        ibl_scanned_band band;
-        IBL_TRY(read_band(pass, i, &worker->band, &worker->cursor, &band));
+        ibl_scanned_band band = band_at(pass, i, &worker->band);
+        if (pass->needs && !pass->needs(*pass->sinks, band.pixels.first_row, band.pixels.row_count))
+            continue;
+        IBL_TRY(read_band(pass, &worker->cursor, &band));
         IBL_TRY(prepare(pass, &band));
         uint8_t *scratch = worker->scratch;
         for (size_t s = 0; s < pass->sink_count; s++) {
@@ -214,13 +221,15 @@ static ibl_summary summarize(const scan *pass)
     return summary;
 }
 
-ibl_status ibl_scan(ibl_context *context, const ibl_environment *environment,
-                    ibl_sink *const *sinks, size_t sink_count, ibl_summary *summary)
+static ibl_status run_scan(ibl_context *context, const ibl_environment *environment,
+                           ibl_sink *const *sinks, size_t sink_count, ibl_band_test *needs,
+                           ibl_summary *summary)
 {
     scan pass = {
         .context = context,
         .environment = environment,
         .sinks = sinks,
+        .needs = needs,
         .sink_count = sink_count,
         .band_rows = ibl_scan_band_rows(&environment->grid),
         .band_count = ibl_scan_band_count(&environment->grid),
@@ -240,6 +249,18 @@ ibl_status ibl_scan(ibl_context *context, const ibl_environment *environment,
         if (sinks[s]->finish)
             status = sinks[s]->finish(context, sinks[s]);
     return status;
+}
+
+ibl_status ibl_scan(ibl_context *context, const ibl_environment *environment,
+                    ibl_sink *const *sinks, size_t sink_count, ibl_summary *summary)
+{
+    return run_scan(context, environment, sinks, sink_count, NULL, summary);
+}
+
+ibl_status ibl_scan_part(ibl_context *context, const ibl_environment *environment, ibl_sink *sink,
+                         ibl_band_test *needs)
+{
+    return run_scan(context, environment, &sink, 1, needs, NULL);
 }
 
 ibl_status ibl_environment_summarize(ibl_context *context, const ibl_environment *environment,

@@ -38,4 +38,10 @@ uint32_t ibl_scan_band_count(const ibl_grid *grid);
 IBL_INTERNAL ibl_status ibl_scan(ibl_context *context, const ibl_environment *environment,
                                  ibl_sink *const *sinks, size_t sink_count, ibl_summary *summary);
 
+typedef bool ibl_band_test(const ibl_sink *sink, uint32_t first_row, uint32_t row_count);
+
+/* The same, but reads only the bands that the one sink `needs`. */
+ibl_status ibl_scan_part(ibl_context *context, const ibl_environment *environment, ibl_sink *sink,
+                         ibl_band_test *needs);
+
 #endif

@@ -75,11 +75,12 @@ static void finds_the_skys_sun(void **state)
                                              {IBL_LAYOUT_CUBE, .exposure = -3},
                                              {IBL_LAYOUT_OCTAHEDRAL, .clamp = 5e4f}};
     const float places[][2] = {{25, 180}, {35.26f, 45}, {90, 0}};
+    const uint32_t sizes[] = {400, 600, 400}; /* the cube is surveyed in squares of pixels */
     for (size_t i = 0; i < IBL_COUNT(edits); i++) {
         ibl_sky sky = ibl_sky_defaults();
         ibl_sky_place_sun(&sky, places[i][0], places[i][1]);
         ibl_environment *source = NULL;
-        assert_ok(context, ibl_environment_from_sky(context, &sky, 400, &edits[i], &source));
+        assert_ok(context, ibl_environment_from_sky(context, &sky, sizes[i], &edits[i], &source));
         ibl_summary rest;
         const ibl_sun sun = check_extraction(context, source, 0, &rest);
         for (int axis = 0; axis < 3; axis++)
@@ -93,8 +94,9 @@ static void finds_the_skys_sun(void **state)
 static void finds_a_sun_anywhere(void **state)
 {
     ibl_context *context = ((fixture *)*state)->context;
-    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256);
     for (test_source source = SUN_ON_SEAM; source <= SUN_AT_CUBE_CORNER; source++) {
+        const ibl_grid grid =
+            ibl_grid_of_size(IBL_LAYOUT_PANORAMA, source == SUN_ON_CUBE_EDGE ? 1000 : 256);
         const ibl_environment_options edits = {.rotation = 50.0f * (float)source, .exposure = -2};
         ibl_summary rest;
         const ibl_sun sun = check_extraction(
