@@ -108,26 +108,34 @@ static double luminance(const float rgb[3])
     return 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
 }
 
-static double mean_luminance(const ibl_grid *grid, const float *texels)
+/* Of two sets of texels. Every layout is symmetric, so a quarter of a face has all solid angles. */
+static void find_mean_luminances(const ibl_grid *grid, const float *const texels[2],
+                                 double means[2])
 {
-    const size_t face_texels = (size_t)grid->width * grid->height;
-    double sum = 0;
-    for (size_t i = 0; i < face_texels; i++) {
-        const double weight =
-            ibl_grid_solid_angle(grid, (uint32_t)(i % grid->width), (uint32_t)(i / grid->width));
-        for (uint32_t face = 0; face < ibl_grid_faces(grid); face++)
-            sum += weight * luminance(texels + 4 * (face * face_texels + i));
-    }
-    return sum / (4 * IBL_PI);
+    const uint32_t width = grid->width, height = grid->height;
+    means[0] = means[1] = 0;
+    for (uint32_t y = 0; 2 * y < height; y++)
+        for (uint32_t x = 0; 2 * x < width; x++) {
+            /* A middle row or column is its own mirror image. */
+            const double share = ibl_grid_solid_angle(grid, x, y) / (4 * IBL_PI) /
+                                 ((2 * x + 1 == width ? 2 : 1) * (2 * y + 1 == height ? 2 : 1));
+            for (size_t i = 0; i < 4 * (size_t)ibl_grid_faces(grid); i++) {
+                const size_t row = i / 4 * height + (i & 2 ? height - 1 - y : y);
+                const size_t texel = row * width + (i & 1 ? width - 1 - x : x);
+                for (int side = 0; side < 2; side++)
+                    means[side] += share * luminance(texels[side] + 4 * texel);
+            }
+        }
 }
 
 static double energy_ratio(const job *j, uint32_t l)
 {
     const ibl_level_request *wanted = &j->wanted[l];
-    const double got = mean_luminance(&wanted->grid, j->measured->levels[l].pixels);
-    const double whole = j->reference->source ? luminance(j->comparison->reference.mean)
-                                              : mean_luminance(&wanted->grid, wanted->texels);
-    return got == whole ? 1 : got / whole;
+    double means[2];
+    find_mean_luminances(&wanted->grid,
+                         (const float *[]){j->measured->levels[l].pixels, wanted->texels}, means);
+    const double whole = j->reference->source ? luminance(j->comparison->reference.mean) : means[1];
+    return means[0] == whole ? 1 : means[0] / whole;
 }
 
 static ibl_status run(job *j)

@@ -6,6 +6,11 @@ static uint64_t replace_invalid(const ibl_level *level)
 {
     float *values = level->pixels, largest = 0;
     const size_t count = level->size / sizeof *values;
+    uint32_t is_clean = 1; /* as nearly all levels are, which this loop finds in vectors */
+    for (size_t i = 0; i < count; i++)
+        is_clean &= (values[i] >= 0) & (values[i] <= FLT_MAX);
+    if (is_clean)
+        return 0;
     uint64_t invalid = 0;
     for (size_t i = 0; i < count; i++) {
         if (i % 4 == 3)

@@ -174,8 +174,8 @@ double ibl_texel_error(const float got[3], const double exact[3], const float me
 {
     double difference = 0, divisor = 0.01 * ((double)mean[0] + mean[1] + mean[2]) / 3;
     for (int c = 0; c < 3; c++) {
-        difference = isnan(got[c]) ? INFINITY : fmax(difference, fabs(got[c] - exact[c]));
-        divisor = fmax(divisor, exact[c]);
+        difference = isnan(got[c]) ? INFINITY : IBL_MAX(fabs(got[c] - exact[c]), difference);
+        divisor = IBL_MAX(exact[c], divisor);
     }
     return difference == 0 ? 0 : difference / divisor;
 }

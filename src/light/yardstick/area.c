@@ -62,12 +62,14 @@ static ibl_texel_piece bound_piece(const polygon *piece, double rotation, size_t
         inside[i % 3] += piece->corners[i / 3][i % 3];
     ibl_texel_piece bounds = {.texel = texel};
     normalize(inside, 1);
+    bounds.polar = acos(inside[1]);
     for (int i = 0; i < 4; i++) {
         const double *a = piece->corners[i % piece->count],
                      *b = piece->corners[(i + 1) % piece->count];
         double n[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
                        a[0] * b[1] - a[1] * b[0]};
         normalize(n, ibl_dot(n, inside) < 0 ? -1 : 1);
+        bounds.radius = fmax(bounds.radius, IBL_PI / 2 * ibl_distance(a, inside));
         if (ibl_dot(n, n) == 0) /* a side of no length, at a pole */
             memcpy(n, inside, sizeof n);
         ibl_unturn(rotation, &n[0], &n[2]);
@@ -194,9 +196,14 @@ void ibl_clip_band(const ibl_grid *grid, const ibl_scanned_band *band,
                    const ibl_texel_piece *pieces, size_t count, uint32_t *scratch,
                    double (*sums)[3])
 {
+    /* A panorama's band goes all round, so no disc about it would rule out a piece. */
+    const double half = IBL_PI * band->pixels.row_count / grid->height / 2;
+    const double polar = IBL_PI * band->face_row / grid->height + half;
+    size_t near = 0;
     for (uint32_t i = 0; i < count; i++)
-        scratch[i] = i;
+        if (grid->layout != IBL_LAYOUT_PANORAMA ||
+            fabs(pieces[i].polar - polar) < 1.01 * half + pieces[i].radius)
+            scratch[near++] = i;
     add_region(&(clipping){grid, band, pieces, sums},
-               (ibl_region){0, band->face_row, grid->width, band->pixels.row_count}, scratch,
-               count);
+               (ibl_region){0, band->face_row, grid->width, band->pixels.row_count}, scratch, near);
 }

@@ -8,7 +8,8 @@
 
 /* A convex part of a texel. */
 typedef struct ibl_texel_piece {
-    double planes[4][3]; /* unit normals, inward, in the source's stored frame */
+    double planes[4][3];  /* unit normals, inward, in the source's stored frame */
+    double polar, radius; /* radians: from +Y to its middle, and from there to any part of it */
     size_t texel;
 } ibl_texel_piece;
 
