@@ -19,17 +19,18 @@ static ibl_status shrink(ibl_context *context, ibl_sink *sink, const ibl_scanned
     (void)context;
     const shrinker *s = (const shrinker *)sink;
     const ibl_band *band = &scanned->pixels;
-    const size_t side = s->side, width = band->width;
+    const size_t side = s->side, width = band->width, squares = width / side;
+    size_t row = band->first_row / side;
     float *restrict columns = scratch;
-    for (uint32_t top = 0; top < band->row_count; top += side)
+    for (uint32_t top = 0; top < band->row_count; top += side, row++)
         for (int c = 0; c < 3; c++) {
             memset(columns, 0, width * sizeof *columns);
             for (uint32_t y = top; y < top + side; y++) {
-                const float *row = ibl_band_row(band, c, y);
+                const float *pixels = ibl_band_row(band, c, y);
                 for (size_t x = 0; x < width; x++)
-                    columns[x] += row[x];
+                    columns[x] += pixels[x];
             }
-            float *mean = s->means + 3 * ((band->first_row + top) / side * (width / side)) + c;
+            float *mean = s->means + 3 * row * squares + c;
             for (size_t x = 0; x < width; x += side, mean += 3) {
                 float sum = 0;
                 for (size_t i = 0; i < side; i++)
@@ -45,9 +46,9 @@ ibl_status ibl_survey(ibl_context *context, const ibl_environment *environment,
 {
     const ibl_grid *grid = &environment->grid;
     const double widest = ibl_grid_pitch(&level->grid) / SQUARES_PER_TEXEL / ibl_grid_pitch(grid);
-    uint32_t side = ibl_scan_band_rows(grid);
-    while (side > 1 && (side > widest || grid->width % side || grid->height % side))
-        side /= 2;
+    uint32_t side = 1;
+    for (uint32_t next = 2; next <= ibl_scan_band_rows(grid) && next <= widest; next *= 2)
+        side = (grid->width | grid->height) & (next - 1) ? side : next;
     if (side == 1)
         return ibl_compute_levels(context, environment, level, 1, summary);
     ibl_environment small = {.grid = {grid->layout, grid->width / side, grid->height / side, 0},
