@@ -1,6 +1,6 @@
 /* time_live_update SIZE prints the median milliseconds from setting a new sky to its published
  * frame: the sky, the GGX levels and the harmonics. */
-#include "timing.h"
+#include "../timing.h"
 
 #define UPDATES 101
 

@@ -1,8 +1,8 @@
 /* time_resample [FROM TO]... times the unfiltered level between every pair of layouts. Sizes are
  * those of cubes; the other layouts get as many texels round the horizon. It prints the cost of
  * each pixel read or written, and fails if a result's energy is off by more than 0.1%. */
+#include "../timing.h"
 #include "sphere/environment.h"
-#include "timing.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,18 +1,10 @@
 /* time_native FILE TARGET SIZE FORMAT prints the milliseconds of a bake to memory, on one
  * thread: what the WebAssembly module's bake() does. */
-#include "iblkit/iblkit.h"
+#include "../timing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
 
 static ibl_status bake(ibl_context *context, const char *path, const ibl_bake_options *options)
 {
@@ -40,9 +32,9 @@ int main(int argc, char **argv)
     for (ibl_encoding encoding = IBL_ENCODING_RGBA32F; encoding <= IBL_ENCODING_BC6H; encoding++)
         if (strcmp(argv[4], ibl_encoding_name(encoding)) == 0)
             options.encoding = encoding;
-    const double started = milliseconds();
+    const double started = milliseconds(CLOCK_MONOTONIC);
     const ibl_status status = bake(context, argv[1], &options);
-    printf("%.3f\n", milliseconds() - started);
+    printf("%.3f\n", milliseconds(CLOCK_MONOTONIC) - started);
     if (status != IBL_OK)
         (void)fprintf(stderr, "%s\n", ibl_context_message(context));
     ibl_context_destroy(context);

@@ -1,9 +1,8 @@
 /* What the comparison of renders with Babylon.js cannot see: sharing, other exporters' habits, and
  * bad files. */
 #include "base/context.h"
-#include "iblkit/scene.h"
+#include "support/scenes.h"
 #include "support/seeds.h"
-#include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,14 +102,6 @@ static ibl_scene *open_text(const fixture *f, const char *text)
     return scene;
 }
 
-static bool warns(const ibl_scene *scene, const char *words)
-{
-    for (uint32_t i = 0; i < scene->warning_count; i++)
-        if (strstr(scene->warnings[i], words))
-            return true;
-    return false;
-}
-
 static void assert_point(const float *point, float x, float y, float z)
 {
     assert_near(point[0], x, 1e-4);
@@ -128,7 +119,7 @@ static void a_whole_scene_fills_the_model(void **state)
     assert_int_equal(scene->triangle_count, 5);
     assert_int_equal(scene->light_count, 4);
     assert_true(scene->lights[0]->range == 0 && scene->lights[2]->range == 9);
-    assert_true(warns(scene, "fog") && warns(scene, "x_px.jpg"));
+    assert_true(has_warning(scene, "fog") && has_warning(scene, "x_px.jpg"));
 
     assert_string_equal(scene->active_camera->name, "B");
     assert_point(scene->active_camera->world + 12, 4, 2, -3);
@@ -160,7 +151,7 @@ static void clones_share_their_geometry(void **state)
     assert_ptr_equal(scene->nodes[0]->mesh, scene->nodes[1]->mesh);
     assert_int_equal(scene->mesh_count, 2);
     assert_int_equal(scene->buffer_count, 2);
-    assert_true(warns(scene, "\"lost\" is left out"));
+    assert_true(has_warning(scene, "\"lost\" is left out"));
     ibl_scene_destroy(f->context, scene);
 }
 
@@ -178,7 +169,7 @@ static void curves_and_groups_are_animations(void **state)
     const fixture *f = *state;
     ibl_scene *scene = open_text(f, animated);
     assert_int_equal(scene->animation_count, 2);
-    assert_true(warns(scene, "\"visibility\" are left out"));
+    assert_true(has_warning(scene, "\"visibility\" are left out"));
     assert_point(scene->bounds.max, 1, 1, -1);
     assert_ok(f->context, ibl_scene_pose(f->context, scene, scene->animations[0], 1));
     assert_point(scene->bounds.max, 0, 1, 1); /* half a turn */
@@ -307,7 +298,7 @@ static void textures_that_cannot_be_used_are_named(void **state)
     };
     for (size_t i = 0; i < IBL_COUNT(cases); i++) {
         ibl_scene *scene = open_text(f, cases[i][0]);
-        require(warns(scene, cases[i][1]), "no warning says: %s", cases[i][1]);
+        require(has_warning(scene, cases[i][1]), "no warning says: %s", cases[i][1]);
         assert_int_equal(scene->image_count, 0);
         ibl_scene_destroy(f->context, scene);
     }
@@ -426,14 +417,6 @@ static void every_truncation_is_refused(void **state)
                          IBL_ERROR_MALFORMED);
     }
     free(json);
-}
-
-static ibl_status open_and_destroy(ibl_context *context, void *path)
-{
-    ibl_scene *scene;
-    const ibl_status status = ibl_scene_open(context, path, NULL, &scene);
-    ibl_scene_destroy(context, scene);
-    return status;
 }
 
 static void any_allocation_may_fail(void **state)

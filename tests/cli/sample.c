@@ -1,29 +1,13 @@
 #include "cli/sample.h"
 
-#include "base/texture.h"
-#include "sphere/grid.h"
+#include "support/textures.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 void write_sample(const fixture *f, const char *name, uint32_t height, float gain)
 {
-    const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, height);
-    ibl_texture texture;
-    assert_ok(f->context, ibl_texture_alloc(f->context, grid.layout, IBL_ENCODING_RGBA32F,
-                                            grid.width, grid.height, 1, &texture));
-    float *texel = texture.levels[0].pixels;
-    for (uint32_t y = 0; y < grid.height; y++) {
-        for (uint32_t x = 0; x < grid.width; x++, texel += 4) {
-            double direction[3];
-            ibl_grid_direction(&grid, 0, x + 0.5, y + 0.5, direction);
-            for (int c = 0; c < 3; c++)
-                texel[c] = gain * (0.5f + 0.4f * (float)direction[c]);
-            texel[3] = 1;
-        }
-    }
-    assert_ok(f->context, ibl_texture_save(f->context, &texture, scratch_path(f, name).text, NULL));
-    ibl_texture_free(f->context, &texture);
+    write_panorama(f, name, height, paint_direction, gain);
 }
 
 bool exists(const fixture *f, const char *name)

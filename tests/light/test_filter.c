@@ -1,5 +1,6 @@
 /* Properties that ibl_filter has for any source, checked on seeded random ones. */
 #include "support/exact.h"
+#include "support/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,16 +42,6 @@ static ibl_texture filtered(ibl_context *context, const float *pixels, uint64_t 
     return texture;
 }
 
-static const float *texel_at(const ibl_texture *texture, uint32_t level, size_t index)
-{
-    return (const float *)texture->levels[level].pixels + 4 * index;
-}
-
-static size_t texel_count(const ibl_texture *texture, uint32_t level)
-{
-    return texture->levels[level].size / (4 * sizeof(float));
-}
-
 static float largest(const float rgb[3])
 {
     return fmaxf(fmaxf(rgb[0], rgb[1]), rgb[2]);
@@ -68,11 +59,12 @@ static void it_is_linear(void **state)
         ibl_texture t[3] = {filtered(f->context, a, seed, 0), filtered(f->context, b, seed, 0),
                             filtered(f->context, mixed, seed, 0)};
         for (uint32_t l = 0; l < t[0].level_count; l++)
-            for (size_t i = 0; i < texel_count(&t[0], l); i++)
+            for (size_t i = 0; i < level_texel_count(&t[0].levels[l]); i++)
                 for (int c = 0; c < 3; c++)
-                    assert_near(texel_at(&t[2], l, i)[c],
-                                3 * texel_at(&t[0], l, i)[c] + texel_at(&t[1], l, i)[c],
-                                0.02 * largest(texel_at(&t[2], l, i)));
+                    assert_near(level_texel(&t[2].levels[l], i)[c],
+                                3 * level_texel(&t[0].levels[l], i)[c] +
+                                    level_texel(&t[1].levels[l], i)[c],
+                                0.02 * largest(level_texel(&t[2].levels[l], i)));
         for (int k = 0; k < 3; k++)
             ibl_texture_free(f->context, &t[k]);
     }
@@ -88,8 +80,8 @@ static void check_range(ibl_context *context, const float pixels[VALUES], uint64
             most = fmaxf(most, pixels[i]);
         }
         for (uint32_t l = 0; l < texture.level_count; l++)
-            for (size_t i = 0; i < texel_count(&texture, l); i++) {
-                const float *texel = texel_at(&texture, l, i);
+            for (size_t i = 0; i < level_texel_count(&texture.levels[l]); i++) {
+                const float *texel = level_texel(&texture.levels[l], i);
                 require(texel[c] >= least * 0.9999f && texel[c] <= most * 1.0001f && texel[3] == 1,
                         "level %u has %g, outside %g to %g", l, texel[c], least, most);
             }
@@ -138,13 +130,14 @@ static void it_commutes_with_quarter_turns(void **state)
                             filtered(f->context, pixels, seed, 90),
                             filtered(f->context, shifted, seed, 0)};
         for (uint32_t l = 0; l < t[0].level_count; l++) {
-            const size_t face = texel_count(&t[0], l) / 6;
+            const size_t face = level_texel_count(&t[0].levels[l]) / 6;
             for (size_t i = 0; i < 4 * face; i++) {
-                const float *before = texel_at(&t[0], l, sides[i / face] * face + i % face);
+                const float *before =
+                    level_texel(&t[0].levels[l], sides[i / face] * face + i % face);
                 for (int k = 0; k < 6; k++)
-                    assert_near(
-                        texel_at(&t[1 + k / 3], l, sides[i / face + 1] * face + i % face)[k % 3],
-                        before[k % 3], 0.02 * largest(before));
+                    assert_near(level_texel(&t[1 + k / 3].levels[l],
+                                            sides[i / face + 1] * face + i % face)[k % 3],
+                                before[k % 3], 0.02 * largest(before));
             }
         }
         for (int k = 0; k < 3; k++)

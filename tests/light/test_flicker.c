@@ -1,5 +1,7 @@
 #include "support/exact.h"
 
+#include <string.h>
+
 #define SIZE 128
 #define LEVELS 5
 #define SAMPLES 96
@@ -18,16 +20,13 @@ static void choose_texels(const ibl_sky *sky, ibl_exact_texel *texels)
     for (int i = 0; i < SAMPLES; i++) {
         const int level = 1 + i % (LEVELS - 1);
         const double pull = i < SAMPLES / 2 ? 12.0 / (level * level) : 0;
-        double direction[3], x = 0, y = 0;
+        double direction[3];
         for (int axis = 0; axis < 3; axis++)
             direction[axis] = pull * sky->sun_direction[axis] + 2 * random_unit(&seed) - 1;
         const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_CUBE, SIZE >> level);
-        const uint32_t face = ibl_grid_locate(&grid, direction, &x, &y);
-        texels[i] = (ibl_exact_texel){.roughness = (float)level / (LEVELS - 1),
-                                      .grid = grid,
-                                      .face = face,
-                                      .x = (uint32_t)x,
-                                      .y = (uint32_t)y};
+        texels[i] = texel_toward(
+            &(ibl_level_request){.roughness = (float)level / (LEVELS - 1), .grid = grid},
+            direction);
     }
 }
 
@@ -38,11 +37,8 @@ static void take_snapshot(ibl_context *context, ibl_live *live, const ibl_sky *s
     assert_ok(context, ibl_live_wait(context, live, revision));
     const ibl_live_frame *frame = ibl_live_acquire(live);
     for (int i = 0; i < SAMPLES; i++) {
-        const ibl_exact_texel *at = &now->exact[i];
         const float *texels = frame->texture.levels[1 + i % (LEVELS - 1)].pixels;
-        for (int c = 0; c < 3; c++)
-            now->got[i][c] =
-                texels[4 * ((at->face * at->grid.height + at->y) * at->grid.width + at->x) + c];
+        memcpy(now->got[i], value_of_texel(texels, &now->exact[i]), sizeof now->got[i]);
     }
     ibl_live_release(frame);
     /* A finer sky than the handle's, so that its own pixels would count as flicker too. */

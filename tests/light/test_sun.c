@@ -24,15 +24,13 @@ static void choose_normals(const ibl_sun *sun, ibl_exact_texel *texels)
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_CUBE, 1024);
     uint64_t seed = 5;
     for (int i = 0; i < NORMALS; i++) {
-        double normal[3], x = 0, y = 0;
+        double normal[3];
         for (int axis = 0; axis < 3; axis++)
             normal[axis] = 2 * random_unit(&seed) - 1;
         const double along = i % 2 ? dot(sun->direction, normal) : 0;
         for (int axis = 0; axis < 3; axis++)
             normal[axis] -= (i % 4 == 1 ? 1 : 0.97) * along * sun->direction[axis];
-        const uint32_t face = ibl_grid_locate(&grid, normal, &x, &y);
-        texels[i] = (ibl_exact_texel){IBL_LOBE_LAMBERT, .grid = grid, .face = face,
-                                      .x = (uint32_t)x, .y = (uint32_t)y};
+        texels[i] = texel_toward(&(ibl_level_request){IBL_LOBE_LAMBERT, .grid = grid}, normal);
     }
 }
 

@@ -6,23 +6,6 @@
 static const ibl_encoding small_floats[] = {IBL_ENCODING_RGBA16F, IBL_ENCODING_RGB9E5,
                                             IBL_ENCODING_R11G11B10F};
 
-static ibl_texture encoded_as(ibl_context *context, const ibl_texture *source,
-                              ibl_encoding encoding)
-{
-    ibl_texture encoded;
-    assert_ok(context, ibl_texture_encode(context, source, encoding, STANDARD_FRAME, &encoded));
-    return encoded;
-}
-
-static ibl_texture round_trip(ibl_context *context, const ibl_texture *source,
-                              ibl_encoding encoding)
-{
-    ibl_texture encoded = encoded_as(context, source, encoding), decoded;
-    assert_ok(context, ibl_texture_decode(context, &encoded, STANDARD_FRAME, &decoded));
-    ibl_texture_free(context, &encoded);
-    return decoded;
-}
-
 static void check_small_floats(const fixture *f)
 {
     ibl_context *context = f->context;

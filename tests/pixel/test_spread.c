@@ -21,16 +21,6 @@ static ibl_texture sunny(ibl_context *context, ibl_layout layout, size_t x, size
     return texture;
 }
 
-static ibl_texture round_trip(ibl_context *context, const ibl_texture *source,
-                              ibl_encoding encoding)
-{
-    ibl_texture encoded, decoded;
-    assert_ok(context, ibl_texture_encode(context, source, encoding, STANDARD_FRAME, &encoded));
-    assert_ok(context, ibl_texture_decode(context, &encoded, STANDARD_FRAME, &decoded));
-    ibl_texture_free(context, &encoded);
-    return decoded;
-}
-
 static void check_energy(ibl_context *context, const ibl_texture *source, ibl_encoding encoding,
                          double tolerance)
 {

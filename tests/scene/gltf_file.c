@@ -239,13 +239,3 @@ const ibl_geometry *geometry_of(gltf_file *file, uint32_t node)
                                                     carrier, &file->geometry));
     return &file->geometry;
 }
-
-void check_floats(const char *source, int line, const char *name, const float *got,
-                  const float *expected, size_t count)
-{
-    if (!got)
-        fail_test(source, line, "%s is NULL", name);
-    for (size_t i = 0; i < count; i++)
-        if (!(fabsf(got[i] - expected[i]) <= 1e-5f * fmaxf(1, fabsf(expected[i]))))
-            fail_test(source, line, "%s[%zu] is %g, not %g", name, i, got[i], expected[i]);
-}

@@ -2,8 +2,7 @@
 #ifndef TESTS_SCENE_GLTF_FILE_H
 #define TESTS_SCENE_GLTF_FILE_H
 
-#include "iblkit/scene.h"
-#include "support/support.h"
+#include "support/scenes.h"
 
 #include <jansson.h>
 
@@ -69,10 +68,6 @@ ibl_scene *load(gltf_file *file);     /* which must succeed */
 /* Of the first primitive of a node's mesh, as posed. */
 const ibl_geometry *geometry_of(gltf_file *file, uint32_t node);
 
-#define assert_floats(got, ...)                                                                    \
-    check_floats(__FILE__, __LINE__, #got, got, (const float[]){__VA_ARGS__},                      \
-                 sizeof((const float[]){__VA_ARGS__}) / sizeof(float))
-void check_floats(const char *source, int line, const char *name, const float *got,
-                  const float *expected, size_t count);
+#define assert_floats(got, ...) assert_floats_near(1e-5f, got, __VA_ARGS__)
 
 #endif

@@ -283,14 +283,6 @@ static void each_command_keeps_to_its_root(void **state)
                      "model/scene: buffers[0].uri: ../a.bin: lies outside the root folder model");
 }
 
-static ibl_status open_saved(ibl_context *context, void *path)
-{
-    ibl_scene *scene = NULL;
-    const ibl_status status = ibl_scene_open(context, path, NULL, &scene);
-    ibl_scene_destroy(context, scene);
-    return status;
-}
-
 static void any_allocation_may_fail_while_files_are_read(void **state)
 {
     gltf_file *file = *state;
@@ -299,7 +291,7 @@ static void any_allocation_may_fail_while_files_are_read(void **state)
     use_picture(file, "../a.png");
     assert_ok(file->context, open_with_buffer(file, "../a.bin"));
     test_path path = scratch_path(file->f, "model/scene");
-    sweep_allocation_failures(file->f, open_saved, path.text);
+    sweep_allocation_failures(file->f, open_and_destroy, path.text);
 }
 
 static void a_scene_in_memory_finds_files_only_in_a_given_folder(void **state)

@@ -2,6 +2,7 @@
 #include "splat/gaussian.h"
 
 #include "base/bytes.h"
+#include "support/scenes.h"
 #include "support/seeds.h"
 
 #include <stdio.h>
@@ -96,19 +97,11 @@ static void refuses_every_truncation(void **state)
     }
 }
 
-static ibl_status open_and_close(ibl_context *context, void *path)
-{
-    ibl_scene *scene = NULL;
-    const ibl_status status = ibl_scene_open(context, path, NULL, &scene);
-    ibl_scene_destroy(context, scene);
-    return status;
-}
-
 static void survives_every_failed_allocation(void **state)
 {
     for (splat_format format = 0; format < FORMAT_COUNT; format++) {
         test_path path = write_small(*state, format);
-        sweep_allocation_failures(*state, open_and_close, path.text);
+        sweep_allocation_failures(*state, open_and_destroy, path.text);
     }
 }
 

@@ -114,11 +114,10 @@ ibl_exact_texel texel_toward(const ibl_level_request *level, const double direct
                              {0}};
 }
 
-static const float *value_of(const ibl_level_request *level, const ibl_exact_texel *texel)
+const float *value_of_texel(const float *texels, const ibl_exact_texel *texel)
 {
-    const ibl_grid *grid = &level->grid;
-    return level->texels +
-           4 * (((size_t)texel->face * grid->height + texel->y) * grid->width + texel->x);
+    const ibl_grid *grid = &texel->grid;
+    return texels + 4 * (((size_t)texel->face * grid->height + texel->y) * grid->width + texel->x);
 }
 
 /* Toward the texel with the most red times `sign`. */
@@ -200,7 +199,8 @@ void measure_levels(ibl_context *context, const ibl_environment *environment,
         errors[l] = (level_error){0};
         for (size_t i = 0; i < chosen; i++) {
             const ibl_exact_texel *texel = &texels[l * chosen + i];
-            sorted[i] = ibl_texel_error(value_of(&levels[l], texel), texel->rgb, summary.mean);
+            sorted[i] =
+                ibl_texel_error(value_of_texel(levels[l].texels, texel), texel->rgb, summary.mean);
             errors[l].mean += i < samples ? sorted[i] / (double)samples : 0;
             errors[l].worst = fmax(errors[l].worst, sorted[i]);
         }

@@ -35,6 +35,9 @@ ibl_environment *painted_environment(ibl_context *context, test_source source, c
 /* The level's texel that holds a direction. */
 ibl_exact_texel texel_toward(const ibl_level_request *level, const double direction[3]);
 
+/* Its place among the RGBA floats of its level. */
+const float *value_of_texel(const float *texels, const ibl_exact_texel *texel);
+
 typedef struct level_error {
     double mean, p99, worst;
 } level_error;

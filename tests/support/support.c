@@ -74,6 +74,16 @@ void check_near(const char *file, int line, const char *name, double got, double
         fail_test(file, line, "%s is %.9g, not %.9g within %g", name, got, expected, tolerance);
 }
 
+void check_floats(const char *file, int line, const char *name, const float *got,
+                  const float *expected, size_t count, float tolerance)
+{
+    if (!got)
+        fail_test(file, line, "%s is NULL", name);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabsf(got[i] - expected[i]) <= tolerance * fmaxf(1, fabsf(expected[i]))))
+            fail_test(file, line, "%s[%zu] is %.9g, not %g", name, i, got[i], expected[i]);
+}
+
 void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance)
 {
     for (int k = 0; k < 9; k++)

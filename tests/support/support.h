@@ -44,6 +44,13 @@ _Noreturn void fail_test(const char *file, int line, const char *format, ...)
 void check_near(const char *file, int line, const char *name, double got, double expected,
                 double tolerance);
 
+/* The array starts with these values, each within `tolerance` times its size, or times 1. */
+#define assert_floats_near(tolerance, got, ...)                                                    \
+    check_floats(__FILE__, __LINE__, #got, got, (const float[]){__VA_ARGS__},                      \
+                 sizeof((const float[]){__VA_ARGS__}) / sizeof(float), tolerance)
+void check_floats(const char *file, int line, const char *name, const float *got,
+                  const float *expected, size_t count, float tolerance);
+
 /* Every term is within `tolerance` times the constant term of its channel. */
 void assert_sh_near(const ibl_sh *got, const ibl_sh *expected, double tolerance);
 

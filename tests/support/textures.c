@@ -31,8 +31,8 @@ ibl_texture random_texture(ibl_context *context, ibl_layout layout, uint32_t wid
     return texture;
 }
 
-ibl_texture direction_texture(ibl_context *context, ibl_layout layout, uint32_t size,
-                              uint32_t level_count)
+static ibl_texture painted_texture(ibl_context *context, ibl_layout layout, uint32_t size,
+                                   uint32_t level_count, texture_painter *paint, float setting)
 {
     ibl_texture texture =
         blank_texture(context, layout, ibl_grid_of_size(layout, size).width, size, level_count);
@@ -45,10 +45,45 @@ ibl_texture direction_texture(ibl_context *context, ibl_layout layout, uint32_t 
             ibl_grid_direction(&grid, row / grid.height, i % grid.width + 0.5,
                                row % grid.height + 0.5, direction);
             for (int c = 0; c < 4; c++)
-                level_texel(level, i)[c] = c < 3 ? (float)(0.5 + 0.4 * direction[c]) : 1;
+                level_texel(level, i)[c] = c < 3 ? (float)paint(direction, c, setting) : 1;
         }
     }
     return texture;
+}
+
+double paint_direction(const double direction[3], int channel, float gain)
+{
+    return gain * (0.5 + 0.4 * direction[channel]);
+}
+
+ibl_texture direction_texture(ibl_context *context, ibl_layout layout, uint32_t size,
+                              uint32_t level_count)
+{
+    return painted_texture(context, layout, size, level_count, paint_direction, 1);
+}
+
+void write_panorama(const fixture *f, const char *name, uint32_t height, texture_painter *paint,
+                    float setting)
+{
+    ibl_texture texture =
+        painted_texture(f->context, IBL_LAYOUT_PANORAMA, height, 1, paint, setting);
+    assert_ok(f->context, ibl_texture_save(f->context, &texture, scratch_path(f, name).text, NULL));
+    ibl_texture_free(f->context, &texture);
+}
+
+ibl_texture encoded_as(ibl_context *context, const ibl_texture *source, ibl_encoding encoding)
+{
+    ibl_texture encoded;
+    assert_ok(context, ibl_texture_encode(context, source, encoding, STANDARD_FRAME, &encoded));
+    return encoded;
+}
+
+ibl_texture round_trip(ibl_context *context, const ibl_texture *source, ibl_encoding encoding)
+{
+    ibl_texture encoded = encoded_as(context, source, encoding), decoded;
+    assert_ok(context, ibl_texture_decode(context, &encoded, STANDARD_FRAME, &decoded));
+    ibl_texture_free(context, &encoded);
+    return decoded;
 }
 
 double worst_difference(const ibl_texture *got, const ibl_texture *expected)

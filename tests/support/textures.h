@@ -18,6 +18,21 @@ ibl_texture random_texture(ibl_context *context, ibl_layout layout, uint32_t wid
 ibl_texture direction_texture(ibl_context *context, ibl_layout layout, uint32_t size,
                               uint32_t level_count);
 
+/* One channel of the colour in a direction. */
+typedef double texture_painter(const double direction[3], int channel, float setting);
+
+/* The colour of direction_texture, times a gain. */
+texture_painter paint_direction;
+
+/* Saves it in the fixture's folder, in the container that its name says. */
+void write_panorama(const fixture *f, const char *name, uint32_t height, texture_painter *paint,
+                    float setting);
+
+ibl_texture encoded_as(ibl_context *context, const ibl_texture *source, ibl_encoding encoding);
+
+/* Encodes and decodes it. */
+ibl_texture round_trip(ibl_context *context, const ibl_texture *source, ibl_encoding encoding);
+
 static inline float *level_texel(const ibl_level *level, size_t index)
 {
     return (float *)level->pixels + 4 * index;

@@ -49,18 +49,3 @@ void pose_at(const fixture *f, ibl_scene *scene, float seconds)
     assert_int_equal(scene->animation_count, 1);
     assert_ok(f->context, ibl_scene_pose(f->context, scene, scene->animations[0], seconds));
 }
-
-bool has_warning(const ibl_scene *scene, const char *words)
-{
-    for (uint32_t i = 0; i < scene->warning_count; i++)
-        if (strstr(scene->warnings[i], words))
-            return true;
-    return false;
-}
-
-void check_floats(const char *file, int line, const float *got, const float *expected, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!(fabsf(got[i] - expected[i]) <= 1e-4f * fmaxf(fabsf(expected[i]), 1)))
-            fail_test(file, line, "value %zu is %.9g, not %g", i, got[i], expected[i]);
-}

@@ -2,8 +2,7 @@
 #ifndef TESTS_USD_STAGES_H
 #define TESTS_USD_STAGES_H
 
-#include "iblkit/scene.h"
-#include "support/support.h"
+#include "support/scenes.h"
 
 /* In the text of a stage, ' stands for ", and a space before } for the line break that USD needs.
  */
@@ -25,13 +24,7 @@ ibl_scene *open_stage(const fixture *f, const char *text);
 ibl_scene_node *node_named(const ibl_scene *scene, const char *name);
 void pose_at(const fixture *f, ibl_scene *scene, float seconds);
 
-bool has_warning(const ibl_scene *scene, const char *words);
-
-#define assert_floats(got, ...)                                                                    \
-    check_floats(__FILE__, __LINE__, got, (const float[]){__VA_ARGS__},                            \
-                 sizeof((const float[]){__VA_ARGS__}) / sizeof(float))
-void check_floats(const char *file, int line, const float *got, const float *expected,
-                  size_t count);
+#define assert_floats(got, ...) assert_floats_near(1e-4f, got, __VA_ARGS__)
 
 /* The three least coordinates, and then the three greatest. */
 #define assert_bounds(scene, ...) assert_floats((const float *)&(scene)->bounds, __VA_ARGS__)

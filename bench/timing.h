@@ -1,5 +1,5 @@
-#ifndef BENCH_LIGHT_TIMING_H
-#define BENCH_LIGHT_TIMING_H
+#ifndef BENCH_TIMING_H
+#define BENCH_TIMING_H
 
 #include "iblkit/iblkit.h"
 
