@@ -32,6 +32,7 @@
 #endif
 #endif
 
+#define IBL_FOURS (IBL_LANES / 4) /* RGBA texels, or rows of four, in a vector */
 #define IBL_INLINE static inline __attribute__((always_inline))
 
 typedef float vfloat __attribute__((vector_size(4 * IBL_LANES)));

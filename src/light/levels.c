@@ -59,25 +59,28 @@ static ibl_filter_job job_of(const batch *b, method m)
                             (before + 1) / IBL_MAX(all, 1)};
 }
 
-static ibl_status add_levels(batch *b, const ibl_level_request *requests, size_t count)
+static ibl_status add_level(batch *b, const ibl_level_request *request)
 {
-    for (const ibl_level_request *request = requests; request < requests + count; request++) {
-        if (!ibl_is_unfiltered(request)) {
-            const ibl_lobe_plan lobe = ibl_plan_lobe(request);
-            add_filtered(b, request, lobe);
-            if (lobe.mirror_part == 0)
-                continue;
-        }
-        IBL_TRY(ibl_resample_sink(b->context, b->environment, &request->grid, request->texels,
-                                  &b->sinks[b->sink_count]));
-        b->sink_count++;
+    const ibl_environment *environment = b->environment;
+    ibl_sink **next = &b->sinks[b->sink_count];
+    if (ibl_is_unfiltered(request)) {
+        IBL_TRY(ibl_resample_sink(b->context, environment, &request->grid, request->texels, next));
+    } else {
+        const ibl_lobe_plan lobe = ibl_plan_lobe(request);
+        add_filtered(b, request, lobe);
+        if (lobe.mirror_part == 0)
+            return IBL_OK;
+        IBL_TRY(ibl_averaging_sink(b->context, &environment->grid, environment->rotation,
+                                   &request->grid, request->texels, next));
     }
+    b->sink_count++;
     return IBL_OK;
 }
 
 static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
 {
-    IBL_TRY(add_levels(b, requests, count));
+    for (size_t i = 0; i < count; i++)
+        IBL_TRY(add_level(b, &requests[i]));
     const ibl_grid *source = &b->environment->grid;
     const ibl_filter_job pyramid = job_of(b, PYRAMID), walk = job_of(b, WALK);
     const ibl_filter_job spectrum = job_of(b, SPECTRUM);

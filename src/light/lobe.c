@@ -34,7 +34,8 @@ ibl_lobe_plan ibl_plan_lobe(const ibl_level_request *request)
         };
     }
     /* Below the floor, a lobe is a spike inside its texel plus a tail that falls as alpha^2. The
-     * floor's lobe, scaled down, supplies the tail, and the unfiltered level the spike. */
+     * floor's lobe, scaled down, supplies the tail, and the unfiltered level the spike. The pyramid
+     * has a finer blend of its own. */
     const double resolved = fmax(alpha, fmin(NARROWEST_GGX, 0.5 / cube_equivalent(&request->grid)));
     const double sharpness = (1 - resolved * resolved) / (2 * resolved * resolved);
     const double scale = 1 / (2 * IBL_PI * ggx_integral(sharpness));

@@ -12,7 +12,6 @@
 #define OPEN_RATIO 0.5f
 #define SMALL_TILE 0.2f /* radius */
 #define CORNER_MARGIN 0.8f
-#define QUADS_PER_VECTOR (IBL_LANES / 4)
 #define SPLIT_CELLS_PER_BLOCK 64
 #define SUM_BATCH 256
 
@@ -90,14 +89,14 @@ static const ibl_quad *split_cell(selector *s, const ibl_quad *parent, int lane)
 
 /* A vector's worth of quads. */
 typedef struct quad_group {
-    const ibl_quad *quads[QUADS_PER_VECTOR];
+    const ibl_quad *quads[IBL_FOURS];
     unsigned meant;
 } quad_group;
 
 IBL_INLINE quad_group group_at(const quad_entry *entries, size_t count)
 {
     quad_group group = {.meant = 0};
-    for (size_t q = 0; q < QUADS_PER_VECTOR; q++) {
+    for (size_t q = 0; q < IBL_FOURS; q++) {
         const quad_entry entry = entries[IBL_MIN(q, count - 1)];
         group.quads[q] = quad_of_link(entry & ~(quad_entry)15);
         group.meant |= (q < count ? (unsigned)entry & 15 : 0) << 4 * q;
@@ -107,8 +106,8 @@ IBL_INLINE quad_group group_at(const quad_entry *entries, size_t count)
 
 IBL_INLINE vfloat group_field(const quad_group *group, int field)
 {
-    const float *fours[QUADS_PER_VECTOR];
-    for (int q = 0; q < QUADS_PER_VECTOR; q++)
+    const float *fours[IBL_FOURS];
+    for (int q = 0; q < IBL_FOURS; q++)
         fours[q] = group->quads[q]->fields[field];
     return vload_fours(fours);
 }
@@ -157,7 +156,7 @@ static float darkest_corner(const selector *s, const tile_points *tile, tile_nod
                                 normal_of_point(tile, side * side - side),
                                 normal_of_point(tile, side * side - 1)};
     vfloat sums[4] = {{0}};
-    for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
+    for (size_t i = 0; i < inherited.count; i += IBL_FOURS) {
         const quad_group group =
             group_at(s->deferred.entries + inherited.first + i, inherited.count - i);
         const candidates nodes = load_candidates(&group, tile);
@@ -179,7 +178,7 @@ static float least_light_of_tile(const selector *s, const tile_points *tile, til
     if (guesses_at_tiles(s) && tile->radius < fminf(fmaxf(3 / power, SMALL_TILE), 0.1f * power))
         return fmaxf(least_inherited + margin * darkest_corner(s, tile, inherited), s->floor);
     vfloat sum = {0}, dimmest = vsplat(inherited.dimmest);
-    for (size_t i = 0; i < inherited.count; i += QUADS_PER_VECTOR) {
+    for (size_t i = 0; i < inherited.count; i += IBL_FOURS) {
         const quad_group group =
             group_at(s->deferred.entries + inherited.first + i, inherited.count - i);
         const candidates nodes = load_candidates(&group, tile);
@@ -238,7 +237,7 @@ IBL_INLINE unsigned open_nodes(selector *s, const quad_group *group, unsigned wa
 
 IBL_INLINE void defer_nodes(selector *s, const quad_group *group, unsigned lanes)
 {
-    for (int q = 0; q < QUADS_PER_VECTOR; q++, lanes >>= 4) {
+    for (int q = 0; q < IBL_FOURS; q++, lanes >>= 4) {
         s->deferred.entries[s->deferred.count] = (quad_entry)group->quads[q] | (lanes & 15);
         s->deferred.count += (lanes & 15) != 0;
     }
@@ -271,10 +270,10 @@ static tile_nodes select_nodes(selector *s, const tile_points *tile, const tile_
     }
     for (size_t next = 0; next < s->queue.count;) {
         if (!reserve_entries(s, &s->queue, IBL_LANES) ||
-            !reserve_entries(s, &s->deferred, QUADS_PER_VECTOR))
+            !reserve_entries(s, &s->deferred, IBL_FOURS))
             break;
         const quad_group group = group_at(s->queue.entries + next, s->queue.count - next);
-        next = IBL_MIN(next + QUADS_PER_VECTOR, s->queue.count);
+        next = IBL_MIN(next + IBL_FOURS, s->queue.count);
         const candidates nodes = load_candidates(&group, tile);
         const tile_errors errors = estimate_errors(s->lobe, &nodes, tile, rule);
         const vfloat reach = nodes.radius + tile->radius;

@@ -12,7 +12,6 @@
 #define LEAST_QUADS_FROM_POLE 16
 #define FINEST_QUAD (1.0f / 64)
 
-#define ROWS_IN_VECTOR (IBL_LANES / 4)
 #define CORNERS 25
 
 /* One chart of a slice. */
@@ -58,7 +57,7 @@ static unsigned squares_near_chart(const job *j, const block *b)
 {
     const ibl_grid *grid = &j->overlap->grid;
     unsigned bits = 0;
-    for (int row = 0; row < 4; row += ROWS_IN_VECTOR) {
+    for (int row = 0; row < 4; row += IBL_FOURS) {
         vfloat x, y;
         vint is_near = squares_of(j, b, row, &x, &y);
         const vector3 v =
@@ -141,12 +140,12 @@ __attribute__((noinline)) static ibl_status clip_block(const job *j, const block
     static const int around[4] = {0, 1, 6, 5};
     const uint32_t copies = j->overlap->copy_count;
     IBL_TRY(ibl_shares_reserve(j->context, j->shares, (size_t)16 * copies));
-    for (int row = 0; row < 4; row += ROWS_IN_VECTOR) {
+    for (int row = 0; row < 4; row += IBL_FOURS) {
         vfloat at[2][4], x, y;
         for (int axis = 0; axis < 2; axis++)
             for (int i = 0; i < 4; i++) {
-                const float *rows[ROWS_IN_VECTOR];
-                for (int r = 0; r < ROWS_IN_VECTOR; r++)
+                const float *rows[IBL_FOURS];
+                for (int r = 0; r < IBL_FOURS; r++)
                     rows[r] = &c->at[axis][5 * (row + r) + around[i]];
                 at[axis][i] = vload_fours(rows);
             }

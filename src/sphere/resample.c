@@ -71,9 +71,8 @@ static bool is_copy(const ibl_grid *source, double rotation, const ibl_grid *gri
            fabs(remainder(rotation, 2 * IBL_PI / symmetries)) < 1e-9;
 }
 
-/* Takes pixels to be uniform. */
-static ibl_status averaging_sink(ibl_context *context, const ibl_grid *source, double rotation,
-                                 const ibl_grid *grid, float *texels, ibl_sink **sink)
+ibl_status ibl_averaging_sink(ibl_context *context, const ibl_grid *source, double rotation,
+                              const ibl_grid *grid, float *texels, ibl_sink **sink)
 {
     if (is_copy(source, rotation, grid)) {
         copy_sink *copy = ibl_alloc(context, 1, sizeof *copy);
@@ -117,9 +116,9 @@ ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *enviro
     uint32_t factors[2];
     ibl_enlargement_factors(source, grid, factors);
     if (factors[0] * factors[1] == 1 || is_copy(source, environment->rotation, grid))
-        return averaging_sink(context, source, environment->rotation, grid, texels, sink);
+        return ibl_averaging_sink(context, source, environment->rotation, grid, texels, sink);
     const ibl_grid enlarged = ibl_enlarged_grid(source, factors);
     ibl_sink *next = NULL;
-    IBL_TRY(averaging_sink(context, &enlarged, environment->rotation, grid, texels, &next));
+    IBL_TRY(ibl_averaging_sink(context, &enlarged, environment->rotation, grid, texels, &next));
     return ibl_enlarge_sink(context, source, factors, next, sink);
 }

@@ -15,4 +15,8 @@ bool ibl_resample_averages(const ibl_environment *environment, const ibl_grid *g
 ibl_status ibl_resample_sink(ibl_context *context, const ibl_environment *environment,
                              const ibl_grid *grid, float *texels, ibl_sink **sink);
 
+/* The same, but pixels stay uniform however large they are. `rotation` is as in ibl_environment. */
+ibl_status ibl_averaging_sink(ibl_context *context, const ibl_grid *source, double rotation,
+                              const ibl_grid *grid, float *texels, ibl_sink **sink);
+
 #endif

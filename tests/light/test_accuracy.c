@@ -184,8 +184,9 @@ static void narrow_charlie_lobes(void **state)
 #endif
 }
 
-/* Such a level is a blend, which promises only this. */
-static void a_lobe_below_the_floor_keeps_the_energy(void **state)
+/* Such a level is a blend. It meets the bar not far below the floor, and always keeps the energy.
+ */
+static void lobes_below_the_floor(void **state)
 {
 #ifdef TESTS_RUN_SLOWLY
     skip();
@@ -193,7 +194,7 @@ static void a_lobe_below_the_floor_keeps_the_energy(void **state)
     const fixture *f = *state;
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 256);
     ibl_environment *environment = painted_environment(f->context, SUN_ON_CUBE_EDGE, &grid, NULL);
-    ibl_level_request blend = {IBL_LOBE_GGX, 0.025f, ibl_grid_of_size(IBL_LAYOUT_CUBE, 32), NULL};
+    ibl_level_request blend = {IBL_LOBE_GGX, 0.01f, ibl_grid_of_size(IBL_LAYOUT_CUBE, 32), NULL};
     blend.texels = malloc(ibl_grid_texels(&blend.grid) * 4 * sizeof(float));
     ibl_summary summary;
     assert_ok(f->context, ibl_compute_levels(f->context, environment, &blend, 1, &summary));
@@ -202,6 +203,10 @@ static void a_lobe_below_the_floor_keeps_the_energy(void **state)
     for (int c = 0; c < 3; c++)
         assert_near(mean[c], summary.mean[c], 0.003 * summary.mean[c]);
     free(blend.texels);
+    ibl_environment_destroy(f->context, environment);
+    static const level magnified[] = {GGX(0.025f, 256)};
+    environment = painted_environment(f->context, NOISE, &grid, NULL);
+    check_chain(f->context, environment, CHAIN(magnified), SAMPLES, "noise");
     ibl_environment_destroy(f->context, environment);
 }
 
@@ -278,7 +283,7 @@ int main(void)
         FIXTURE_TEST(a_source_far_finer_than_its_lobes),
         FIXTURE_TEST(narrow_lobes),
         FIXTURE_TEST(narrow_charlie_lobes),
-        FIXTURE_TEST(a_lobe_below_the_floor_keeps_the_energy),
+        FIXTURE_TEST(lobes_below_the_floor),
         FIXTURE_TEST(lobes_narrower_than_their_texels),
         FIXTURE_TEST(narrow_lobes_from_cubes_and_blocks),
         FIXTURE_TEST(other_layouts_and_odd_sizes),

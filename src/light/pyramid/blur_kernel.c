@@ -19,7 +19,6 @@ static const float two_scale[] = {.75f, .5f, .125f}; /* a B-spline, as five of h
 static const float sharpening[] = {1.69368f, -.42819f, .09609f, -.01617f, .00143f};
 
 #define TAPS(taps) taps, (int)IBL_COUNT(taps) - 1
-#define VECTOR_CELLS (IBL_LANES / 4)
 
 /* A row of scratch, with dark padding. */
 static float *padded_row(const ibl_mesh *mesh, float *scratch, size_t index)
@@ -58,21 +57,21 @@ IBL_INLINE vfloat filter_down(const float *taps, int radius, const row_window *w
 /* A padded row, in place: each vector is loaded only once, well ahead. */
 IBL_INLINE void filter_across(const float *taps, int radius, float *row, int32_t width)
 {
-    vfloat around[2 * WIDEST_RADIUS + VECTOR_CELLS + 1];
+    vfloat around[2 * WIDEST_RADIUS + IBL_FOURS + 1];
     const ptrdiff_t last = 2 * (ptrdiff_t)radius;
     const float *from = row - 2 * last;
 #pragma GCC unroll 20
     for (ptrdiff_t k = 0; k <= last; k++)
         around[k] = vload(from + 4 * k);
-    for (ptrdiff_t x = 0; x < width; x += VECTOR_CELLS) {
+    for (ptrdiff_t x = 0; x < width; x += IBL_FOURS) {
         vfloat sum = around[radius] * taps[0];
 #pragma GCC unroll 20
         for (int r = 1; r <= radius; r++)
             sum += (around[radius - r] + around[radius + r]) * taps[r];
 #pragma GCC unroll 20
         for (ptrdiff_t k = 0; k <= last; k++)
-            around[k] = k + VECTOR_CELLS <= last ? around[k + VECTOR_CELLS]
-                                                 : vload(from + 4 * (x + VECTOR_CELLS + k));
+            around[k] = k + IBL_FOURS <= last ? around[k + IBL_FOURS]
+                                              : vload(from + 4 * (x + IBL_FOURS + k));
         vstore(row + 4 * x, sum);
     }
 }
@@ -128,13 +127,13 @@ IBL_INLINE void add_gaussians(const ibl_pyramid_level *level, const ibl_mesh *me
 {
     const float h = mesh->spacing, s = 1 / (8 * h * h), depth = level->depth;
     const float width = 2 * level->alpha, decay = -s * width * width / IBL_LOG_STEP;
-    const float gain = (float)IBL_PI * level->lobe->scale * IBL_LOG_STEP * (width * width) *
-                       (width * width / (h * h));
+    const float gain =
+        (float)IBL_PI * level->scale * IBL_LOG_STEP * (width * width) * (width * width / (h * h));
     const float peak = gain * s * (1 + depth * depth) / (2 * depth);
     const float down = mesh->origin[1] + (float)y * h;
     const vfloat columns = vto_float(vtruncate(vlane_indices()) >> 2);
     float *row = ibl_mesh_row(mesh, y);
-    for (int32_t x = 0; x < mesh->width; x += IBL_LANES / 4) {
+    for (int32_t x = 0; x < mesh->width; x += IBL_FOURS) {
         const size_t i = 4 * (size_t)x;
         const vfloat across = mesh->origin[0] + (columns + (float)x) * h;
         const vfloat stretch = 1 + 0.25f * (across * across + down * down);
@@ -142,7 +141,12 @@ IBL_INLINE void add_gaussians(const ibl_pyramid_level *level, const ibl_mesh *me
         const vfloat part_4 = vexp2(decay * squared), part_2 = part_4 * part_4;
         vfloat sum = vload(row + i) + part_4 * (peak - fall) * vload(blurred[2] + i) +
                      part_2 * (2 * peak - fall) * vload(blurred[1] + i);
-        if (is_finest) { /* which stands in for the next Gaussian too */
+        if (is_finest && level->mirror_part > 0) { /* which takes all that no other does */
+            const vfloat u = squared * (sqrtf(8) * s * width * width);
+            const vfloat wider = 1 - vexp2(u * (-1 / IBL_LOG_STEP)) *
+                                         (1 + IBL_LOG_STEP * IBL_LOG_STEP / 24 * (1 - u) * u);
+            sum += (1 - level->mirror_part - wider) / (squared * (h * h)) * vload(blurred[0] + i);
+        } else if (is_finest) { /* which stands in for the next Gaussian too */
             const vfloat part_1 = part_2 * part_2;
             sum += part_1 * (4 * peak * (1 + 2 * part_1) - fall) * vload(blurred[0] + i);
         }

@@ -66,7 +66,7 @@ static float gain_from(const ibl_pyramid_level *end, const ibl_pyramid_level *le
 {
     const float gap = 2 * level->alpha / (1 + level->alpha); /* 1 - depth, with all its digits */
     const float scale = gap * gap * end->depth / level->depth;
-    return level->lobe->scale * scale * scale;
+    return level->scale * scale * scale;
 }
 
 static void blend_ends(const far_sum *sum, const ibl_pyramid_level *level)

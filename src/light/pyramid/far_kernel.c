@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define PATCH_ROWS (IBL_LANES / 4)
 /* In terms of u, the exponent of the widest Gaussian in the tiers. */
 #define FADED 12.0f
 #define FLAT_CORE 0.05f /* below which the formula loses its digits */
@@ -88,16 +87,16 @@ void IBL_KERNEL(ibl_sum_far_rows)(const ibl_pyramid_plan *plan, const ibl_far_li
     /* Corners of the mesh that no direction in its half of the sphere draws on are left dark. */
     const float reach = 2 + 6.5f * values->spacing,
                 lowest = (4 - reach * reach) / (4 + reach * reach);
-    for (int32_t y = first; y < first + 4; y += PATCH_ROWS)
+    for (int32_t y = first; y < first + 4; y += IBL_FOURS)
         for (int32_t x = 0; x < values->width; x += 4) {
             const patch p = patch_at(values, x, y);
             const vector3 pole = vector3_splat(ibl_far_axes[2 * y / values->height][2]);
             vfloat sums[3] = {{0}};
             if (vgreatest(vector3_dot(p.normals, pole)) > lowest)
                 sum_patch(plan, far, level->depth, &p, sums);
-            float cells[PATCH_ROWS][16];
+            float cells[IBL_FOURS][16];
             vstore_rgba((float *)cells, sums[0], sums[1], sums[2], vsplat(0));
-            for (int32_t row = 0; row < PATCH_ROWS; row++)
+            for (int32_t row = 0; row < IBL_FOURS; row++)
                 memcpy(ibl_mesh_row(values, y + row) + 4 * (size_t)x, cells[row], sizeof *cells);
         }
 }

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define PATCH_ROWS (IBL_LANES / 4)
 /* A texel is cut into parts, each with a rule of its own. These are the widest for each rule, as a
  * share of the length over which the light changes: the lobe's width, or half of the way to the
  * nearest light. */
@@ -188,7 +187,7 @@ static void add_square(const ibl_gather *g, uint32_t parts, const uint32_t end[2
         .far = level->far,
     };
     const vint lanes = vtruncate(vlane_indices());
-    for (uint32_t y = g->square.y * parts; y < bottom; y += PATCH_ROWS)
+    for (uint32_t y = g->square.y * parts; y < bottom; y += IBL_FOURS)
         for (uint32_t x = g->square.x * parts; x < right; x += 4) {
             patch p = {.x = vmin(vto_float(lanes & 3) + (float)x, vsplat((float)(right - 1))),
                        .y = vmin(vto_float(lanes >> 2) + (float)y, vsplat((float)(bottom - 1)))};
@@ -203,7 +202,7 @@ static void add_square(const ibl_gather *g, uint32_t parts, const uint32_t end[2
             uint32_t columns[4];
             for (uint32_t i = 0; i < 4; i++)
                 columns[i] = (parts > 1 ? (x + i) / parts : x + i) - g->square.x;
-            for (uint32_t j = 0; j < IBL_MIN(PATCH_ROWS, bottom - y); j++) {
+            for (uint32_t j = 0; j < IBL_MIN(IBL_FOURS, bottom - y); j++) {
                 float4 *row = sums[(y + j) / parts - g->square.y];
                 for (uint32_t i = 0; i < IBL_MIN(4, right - x); i++)
                     row[columns[i]] += values[4 * j + i];
@@ -246,7 +245,7 @@ static float4 *texels_of_row(const ibl_gather *g, uint32_t y)
 
 static void start_texels(const ibl_gather *g, const uint32_t size[2])
 {
-    const float mirror = g->level->lobe->mirror_part;
+    const float mirror = g->level->mirror_part;
     for (uint32_t y = 0; y < size[1]; y++) {
         float4 *texels = texels_of_row(g, y);
         for (uint32_t x = 0; x < size[0]; x++)
@@ -260,12 +259,11 @@ static void add_means(const ibl_gather *g, const uint32_t size[2], square_sums s
 {
     const float *min = g->plan->job->summary->min, *max = g->plan->job->summary->max;
     const float4 low = {min[0], min[1], min[2], 1}, high = {max[0], max[1], max[2], 1};
-    const float share = 1 - g->level->lobe->mirror_part;
     const bool finishes = !g->plane;
     for (uint32_t y = 0; y < size[1]; y++) {
         float4 *texels = texels_of_row(g, y);
         for (uint32_t x = 0; x < size[0]; x++) {
-            const float4 texel = texels[x] + sums[y][x] * (share / (sums[y][x][3] + 1e-30f));
+            const float4 texel = texels[x] + sums[y][x] * (1 / (sums[y][x][3] + 1e-30f));
             texels[x] = finishes ? float4_clamp(texel, low, high) : texel;
         }
     }

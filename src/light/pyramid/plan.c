@@ -9,6 +9,7 @@
 /* Cells across a lobe's width. Averaging over a texel evens out some of a mesh's ripple. */
 #define POINT_CELLS 3.3f
 #define AVERAGED_CELLS 2.6f
+#define LEAST_ALPHA 1e-8f /* keeps its fourth power in a float */
 #define WIDEST_CELL 0.16f /* of the mesh above the top tier */
 /* The far mesh's cell over that one, which is smaller on the sphere where its plane is stretched.
  */
@@ -62,15 +63,35 @@ static void choose_tiers(ibl_pyramid_plan *plan)
         *plan = taller;
 }
 
+/* Under its floor, a lobe has Gaussians that are narrower than the finest tier's. Each gives that
+ * one as much of its weight as carries the same light over a straight edge, and the unfiltered
+ * level gets the rest. */
+static float mirror_part_of(float alpha, float spacing)
+{
+    double part = 0;
+    for (int finer = 1; finer < 64; finer++) {
+        const double x = ldexp((double)alpha * alpha / ((double)spacing * spacing), finer + 1);
+        part += IBL_LOG_STEP * x * exp(-x) * (1 - sqrt(ldexp(1, -finer)));
+    }
+    return (float)part;
+}
+
 static ibl_status plan_level(ibl_context *context, const ibl_pyramid_plan *plan, size_t l)
 {
     const ibl_lobe_plan *lobe = &plan->job->lobes[l];
     const ibl_level_request *request = &plan->job->requests[l];
-    const float alpha = lobe->width / 2, pitch = (float)ibl_grid_pitch(&request->grid);
+    const bool is_blend = lobe->mirror_part > 0;
+    const float alpha =
+        is_blend ? fmaxf(request->roughness * request->roughness, LEAST_ALPHA) : lobe->width / 2;
+    const float pitch = (float)ibl_grid_pitch(&request->grid);
     ibl_pyramid_level *level = &plan->levels[l];
-    *level = (ibl_pyramid_level){request, lobe, alpha, .depth = (1 - alpha) / (1 + alpha)};
+    *level = (ibl_pyramid_level){request, lobe, alpha, (1 - alpha) / (1 + alpha),
+                                 .scale = is_blend ? 1 / (4 * (float)IBL_PI * alpha * alpha)
+                                                   : lobe->scale};
     while (ibl_tier_spacing(plan, level->finest + 1) <= 1.02f * widest_spacing(lobe))
         level->finest++;
+    if (is_blend)
+        level->mirror_part = mirror_part_of(alpha, ibl_tier_spacing(plan, level->finest));
     const uint32_t side = (uint32_t)ceilf(TASK_WIDTHS * lobe->width / pitch);
     level->task_side = IBL_MIN(side > 2 ? IBL_ROUND_UP(side, 4) : side, IBL_WIDEST_TASK);
     const float spacing = FAR_CELL * ibl_tier_spacing(plan, plan->tier_count);

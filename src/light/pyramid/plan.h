@@ -15,6 +15,8 @@ typedef struct ibl_pyramid_level {
     const ibl_level_request *request;
     const ibl_lobe_plan *lobe;
     float alpha, depth;
+    float scale,
+        mirror_part;    /* as in ibl_lobe_plan, but for an alpha that may be under the floor */
     uint32_t finest;    /* the tier that it starts at */
     uint32_t task_side; /* texels */
     ibl_mesh far;       /* what the tiers leave out: the upper half of the sphere above the lower */

@@ -74,10 +74,11 @@ static ibl_status run(pyramid *p, const ibl_filter_job *job, const ibl_light_poi
 {
     IBL_TRY(ibl_plan_pyramid(p->context, job, points, &p->plan));
     const uint32_t threads = ibl_loop_workers(p->context, &(ibl_loop){.count = SIZE_MAX});
-    const size_t affordable = IBL_MAX(STACK_BUDGET / ibl_stack_bytes(&p->plan), 1);
+    IBL_TRY(ibl_stack_create(p->context, &p->plan, threads, p->stacks));
+    const size_t affordable = IBL_MAX(STACK_BUDGET / p->stacks->bytes, 1);
     p->count = (uint32_t)IBL_MIN(threads > MOST_THREADS_APART ? MOST_STACKS : threads, affordable);
-    for (uint32_t i = 0; i < p->count; i++)
-        IBL_TRY(ibl_stack_create(p->context, &p->plan, &p->stacks[i]));
+    for (uint32_t i = 1; i < p->count; i++)
+        IBL_TRY(ibl_stack_create(p->context, &p->plan, 1, &p->stacks[i]));
     for (; p->first < p->plan.plane_count; p->first += p->count) {
         p->count = IBL_MIN(p->count, p->plan.plane_count - p->first);
         IBL_TRY(fill_stacks(p, threads));

@@ -17,55 +17,43 @@ typedef struct step {
     float stripe; /* height, in t */
 } step;
 
-/* Places a mesh after the `used` floats of `cells`, and returns the new count. */
-static size_t place(ibl_mesh *mesh, ibl_mesh shape, float *cells, size_t used)
+/* A tier's mesh, after the `used` floats of the stack's cells, if it has any. */
+static ibl_mesh next_mesh(const ibl_pyramid_plan *plan, const ibl_stack *stack, uint32_t tier,
+                          size_t *used)
 {
-    *mesh = shape;
-    mesh->cells = cells + used;
-    return used + ibl_mesh_floats(mesh);
+    ibl_mesh mesh = ibl_mesh_over(stack->plane, ibl_tier_spacing(plan, tier));
+    mesh.cells = stack->cells ? stack->cells + *used : NULL;
+    *used += ibl_mesh_floats(&mesh);
+    return mesh;
 }
 
-static void lay_meshes(const ibl_pyramid_plan *plan, ibl_stack *stack)
+/* Returns the floats that they take. */
+static size_t lay_meshes(const ibl_pyramid_plan *plan, const ibl_plane *plane, ibl_stack *stack)
 {
     size_t used = 0;
-    for (uint32_t tier = 0; tier <= plan->tier_count; tier++) {
-        const ibl_mesh shape = ibl_mesh_over(stack->plane, ibl_tier_spacing(plan, tier));
-        used = place(&stack->light[tier], shape, stack->cells, used);
-    }
+    stack->plane = plane;
+    for (uint32_t tier = 0; tier <= plan->tier_count; tier++)
+        stack->light[tier] = next_mesh(plan, stack, tier, &used);
     for (size_t l = 0; l < plan->level_count; l++)
         for (uint32_t tier = plan->levels[l].finest; tier < plan->tier_count; tier++)
-            used = place(&stack->sums[l][tier], stack->light[tier], stack->cells, used);
+            stack->sums[l][tier] = next_mesh(plan, stack, tier, &used);
+    return used;
 }
 
-size_t ibl_stack_bytes(const ibl_pyramid_plan *plan)
+ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, uint32_t workers,
+                            ibl_stack *stack)
 {
-    size_t most = 0;
+    *stack = (ibl_stack){.sums = ibl_alloc(context, plan->level_count, sizeof *stack->sums)};
+    if (!stack->sums)
+        return IBL_ERROR_MEMORY;
     for (uint32_t i = 0; i < plan->plane_count; i++) {
-        size_t floats = 0;
-        for (uint32_t tier = 0; tier <= plan->tier_count; tier++) {
-            const ibl_mesh shape = ibl_mesh_over(&plan->planes[i], ibl_tier_spacing(plan, tier));
-            size_t meshes = 1;
-            for (size_t l = 0; l < plan->level_count; l++)
-                meshes += plan->levels[l].finest <= tier;
-            floats += meshes * ibl_mesh_floats(&shape);
-        }
-        most = IBL_MAX(most, floats);
+        const size_t bytes = lay_meshes(plan, &plan->planes[i], stack) * sizeof(float);
+        stack->bytes = IBL_MAX(stack->bytes, bytes);
+        stack->scratch_size = IBL_MAX(stack->scratch_size, ibl_row_scratch(stack->light));
     }
-    return most * sizeof(float);
-}
-
-ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, ibl_stack *stack)
-{
-    *stack = (ibl_stack){0};
-    for (uint32_t i = 0; i < plan->plane_count; i++) {
-        const ibl_mesh finest = ibl_mesh_over(&plan->planes[i], plan->spacing);
-        stack->scratch_size = IBL_MAX(stack->scratch_size, ibl_row_scratch(&finest));
-    }
-    stack->sums = ibl_alloc(context, plan->level_count, sizeof *stack->sums);
-    stack->cells = ibl_alloc(context, ibl_stack_bytes(plan), 1);
-    stack->scratch =
-        ibl_alloc(context, context->options.threads, stack->scratch_size * sizeof(float));
-    return stack->sums && stack->cells && stack->scratch ? IBL_OK : IBL_ERROR_MEMORY;
+    stack->cells = ibl_alloc(context, stack->bytes, 1);
+    stack->scratch = ibl_alloc(context, workers, stack->scratch_size * sizeof(float));
+    return stack->cells && stack->scratch ? IBL_OK : IBL_ERROR_MEMORY;
 }
 
 void ibl_stack_free(ibl_context *context, ibl_stack *stack)
@@ -186,10 +174,8 @@ static ibl_status deposit(step *s)
 ibl_status ibl_fill_stacks(ibl_context *context, const ibl_pyramid_plan *plan,
                            const ibl_plane *planes, ibl_stack *stacks, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        stacks[i].plane = &planes[i];
-        lay_meshes(plan, &stacks[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        (void)lay_meshes(plan, &planes[i], &stacks[i]);
     step s = {context, plan, stacks, count, .run = clear_rows};
     IBL_TRY(over_rows(&s, 0));
     IBL_TRY(deposit(&s));

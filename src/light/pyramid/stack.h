@@ -11,14 +11,14 @@ typedef struct ibl_stack {
     /* For each level: a tier's blurs and all coarser ones', without the square of the stretch. */
     ibl_mesh (*sums)[IBL_MOST_TIERS];
     float *cells, *scratch;
+    size_t bytes;        /* of the cells */
     size_t scratch_size; /* floats for each worker */
 } ibl_stack;
 
-/* Of the largest plane's meshes. */
-size_t ibl_stack_bytes(const ibl_pyramid_plan *plan);
-
-/* With room for any of the plan's planes. Free the stack even after a failure. */
-ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, ibl_stack *stack);
+/* With room for any of the plan's planes. Stacks that are filled together use the first one's
+ * scratch, which must be for all the `workers`. Free the stack even after a failure. */
+ibl_status ibl_stack_create(ibl_context *context, const ibl_pyramid_plan *plan, uint32_t workers,
+                            ibl_stack *stack);
 void ibl_stack_free(ibl_context *context, ibl_stack *stack);
 
 /* One for each of the planes, with every step shared among the threads. */
