@@ -80,6 +80,8 @@ IBL_INLINE vdouble edge_lobe(const ibl_exact_probe *probe, const vdouble d[3])
 {
     const vdouble q = (d[0] * d[0] + d[1] * d[1] + d[2] * d[2]) / 2;
     const vlong is_above = q < 1;
+    if (!vmask_bits((vint)is_above))
+        return 1 / (4 * IBL_PI * q);
     return choose(is_above, mass_over_q(probe, q) - 0.5, 0.5 + (vdouble){0}) /
            (2 * IBL_PI * choose(is_above, 2 - q, q));
 }

@@ -60,11 +60,25 @@ static double kink_cost(const ibl_exact_probe *probe, const ibl_block *block)
                                 (block->is_creased ? crease_slope(probe, block) : 0));
 }
 
+/* Returns the allowance that the light earns. */
+static double receive(const tour *t, const ibl_exact_probe *probe, const double light[3])
+{
+    for (int c = 0; c < 3; c++)
+        t->sums[probe->index][c] += light[c];
+    return KINK_TOLERANCE / 3 * (light[0] + light[1] + light[2]);
+}
+
+static double take_block(const tour *t, const ibl_exact_probe *probe, const ibl_block *block)
+{
+    double light[3] = {0};
+    IBL_DISPATCH(t->walk->context, ibl_probe_block)(probe, block, light);
+    return receive(t, probe, light);
+}
+
 /* Takes those of the parts that it can, and leaves the others open. */
 static visitor take_parts(const tour *t, visitor v, const ibl_block *parts, uint32_t count)
 {
     const ibl_exact_probe *probe = &t->walk->probes[v.probe];
-    double sum[3] = {0};
     uint32_t kinked = 0, open_count = 0;
     v.open = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -73,28 +87,25 @@ static visitor take_parts(const tour *t, visitor v, const ibl_block *parts, uint
             continue;
         const bool smooth = is_smooth(probe, &parts[i], cosine);
         if (smooth && !parts[i].is_creased && cosine > parts[i].radius + probe->radius) {
-            IBL_DISPATCH(t->walk->context, ibl_probe_block)(probe, &parts[i], sum);
+            v.allowance += take_block(t, probe, &parts[i]);
             continue;
         }
         kinked |= (uint32_t)smooth << i;
         v.open |= 1U << i;
         open_count++;
     }
-    v.allowance += KINK_TOLERANCE / 3 * (sum[0] + sum[1] + sum[2]) + t->savings[v.probe];
+    v.allowance += t->savings[v.probe];
     for (; kinked; kinked &= kinked - 1) {
         const int i = __builtin_ctz(kinked);
         const double cost = kink_cost(probe, &parts[i]);
         if (cost * open_count > v.allowance)
             continue;
-        IBL_DISPATCH(t->walk->context, ibl_probe_block)(probe, &parts[i], sum);
-        v.allowance -= cost;
+        v.allowance += take_block(t, probe, &parts[i]) - cost;
         v.open &= ~(1U << i);
         open_count--;
     }
     t->savings[v.probe] = open_count ? 0 : v.allowance;
     v.allowance /= IBL_MAX(open_count, 1);
-    for (int c = 0; c < 3; c++)
-        t->sums[probe->index][c] += sum[c];
     return v;
 }
 
@@ -123,12 +134,12 @@ static void take_pixel(const tour *t, ibl_region pixel, const visitor *visitors,
     for (const visitor *v = visitors; v < visitors + count; v++) {
         if (!(v->open & bit))
             continue;
-        t->savings[v->probe] += v->allowance;
         const ibl_exact_probe *probe = &t->walk->probes[v->probe];
         const double share = IBL_DISPATCH(t->walk->context, ibl_probe_pixel)(probe, &outline);
+        double light[3];
         for (int c = 0; c < 3; c++)
-            t->sums[probe->index][c] +=
-                share * ibl_band_row(&band->pixels, c, pixel.y - band->face_row)[pixel.x];
+            light[c] = share * ibl_band_row(&band->pixels, c, pixel.y - band->face_row)[pixel.x];
+        t->savings[v->probe] += v->allowance + receive(t, probe, light);
     }
 }
 
