@@ -7,7 +7,8 @@
 
 /* Without `known`, it fills the levels. With it, the job has one level, and the tree's light is
  * added to each texel where `known` is finite. That is then the least light, in red + green + blue,
- * that the texel will have in the end, which errors count against. */
+ * that the texel will have in the end, which errors count against. It has room for a vector more.
+ */
 ibl_status ibl_filter_by_walk(ibl_context *context, const ibl_filter_job *job,
                               const ibl_light_tree *tree, const float *known);
 

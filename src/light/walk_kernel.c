@@ -168,38 +168,32 @@ static size_t texel_index(const walker *w, const tile *t, size_t y)
     return row * w->grid->width + walk->x + (size_t)t->start[0];
 }
 
-static void add_to_texels(const walker *w, const tile *t)
-{
-    for (size_t y = 0; y < (size_t)t->extent[1]; y++)
-        for (size_t x = 0, i = texel_index(w, t, y); x < (size_t)t->extent[0]; x++, i++)
-            for (size_t c = 0; c < 3 && w->walk->known[i] < INFINITY; c++)
-                w->walk->level->texels[4 * i + c] += t->light.channels[c][y * TILE_SIDE + x];
-}
-
 /* The exact result lies within the source's range, so holding to it can only help. */
 static void write_texels(const walker *w, const tile *t)
 {
     const ibl_walk *walk = w->walk;
-    if (walk->known) {
-        add_to_texels(w, t);
-        return;
-    }
-    float texels[TILE_POINTS][4];
+    float4 texels[TILE_POINTS];
     for (int i = 0; i < TILE_POINTS; i += IBL_LANES) {
         vfloat rgb[3];
-        for (int c = 0; c < 3; c++)
-            rgb[c] = vclamp(vload(t->light.channels[c] + i), walk->summary->min[c],
-                            walk->summary->max[c]);
-        vstore_rgba((float *)texels + 4 * i, rgb[0], rgb[1], rgb[2], vsplat(1));
+        for (int c = 0; c < 3; c++) {
+            rgb[c] = vload(t->light.channels[c] + i);
+            if (!walk->known)
+                rgb[c] = vclamp(rgb[c], walk->summary->min[c], walk->summary->max[c]);
+        }
+        vstore_rgba((float *)(texels + i), rgb[0], rgb[1], rgb[2], vsplat(walk->known ? 0 : 1));
     }
     const size_t columns = (size_t)t->extent[0];
     for (size_t y = 0; y < (size_t)t->extent[1]; y++) {
-        float *to = walk->level->texels + 4 * texel_index(w, t, y);
-        const float *from = (const float *)texels + 4 * y * TILE_SIDE;
-        if (columns == TILE_SIDE)
-            memcpy(to, from, sizeof texels[0] * TILE_SIDE);
+        const size_t first = texel_index(w, t, y);
+        float4 *to = (float4 *)walk->level->texels + first;
+        const float4 *from = texels + y * TILE_SIDE;
+        if (walk->known)
+            for (size_t x = 0; x < columns; x++)
+                to[x] += walk->known[first + x] < INFINITY ? from[x] : (float4){0};
+        else if (columns == TILE_SIDE)
+            memcpy(to, from, sizeof *to * TILE_SIDE);
         else
-            memcpy(to, from, sizeof texels[0] * columns);
+            memcpy(to, from, sizeof *to * columns);
     }
 }
 
@@ -209,15 +203,16 @@ static bool recall_light(walker *w, const tile *t, size_t x, size_t y, size_t si
 {
     if (!w->walk->known)
         return true;
-    float least = INFINITY;
+    vfloat least = vsplat(INFINITY);
     const size_t right = IBL_MIN(x + side, (size_t)t->extent[0]);
     for (size_t row = y; row < IBL_MIN(y + side, (size_t)t->extent[1]); row++) {
         const float *known = w->walk->known + texel_index(w, t, row);
-        for (size_t column = x; column < right; column++)
-            least = IBL_MIN(least, known[column]);
+        for (size_t column = x; column < right; column += IBL_LANES)
+            least = vmin(least, vselect(vlane_indices() < (float)(right - column),
+                                        vload(known + column), least));
     }
-    w->selector.floor = least;
-    return least < INFINITY;
+    w->selector.floor = vleast(least);
+    return w->selector.floor < INFINITY;
 }
 
 /* Sums in the layout of a tile of texels; the fourth is the solid angle. */

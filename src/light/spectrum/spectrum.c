@@ -17,9 +17,11 @@
 #define DEGREES_PER_SHARPNESS 3.0f
 #define LEAST_DEGREE 200.0f
 #define MOST_DEGREE 3400.0f
-/* The walk sums this many texels in the time that twice the degree takes, for each degree squared.
- */
-#define TEXELS_PER_HARMONIC 0.1f
+/* Typical costs, in a common unit: of the walk, for a doubtful texel and each unit of sharpness;
+ * and of a sum to twice the degree, for each degree squared and for each texel. */
+#define DOUBT_COST 0.15f
+#define HARMONIC_COST 1.3f
+#define TEXEL_COST 0.2f
 /* The harmonics take light up to this many times their own mean. */
 #define CEILING 100.0f
 /* A texel is in doubt if its highest harmonics swing by this part of its light. */
@@ -141,6 +143,14 @@ static ibl_status finish_row(void *data, size_t row, uint32_t worker)
     return IBL_OK;
 }
 
+static bool repays_twice_the_degree(const level_filter *f, size_t doubtful)
+{
+    const float texels = (float)ibl_grid_texels(&f->job->requests->grid);
+    return f->degree < 0.7f * MOST_DEGREE &&
+           DOUBT_COST * (float)doubtful * f->job->lobes->sharpness >
+               HARMONIC_COST * f->degree * f->degree + TEXEL_COST * texels;
+}
+
 static ibl_status filter_level(level_filter *f)
 {
     f->degree = LEAST_DEGREE + DEGREES_PER_SHARPNESS * f->job->lobes->sharpness;
@@ -148,9 +158,7 @@ static ibl_status filter_level(level_filter *f)
     for (;; f->degree = fminf(2 * f->degree, MOST_DEGREE)) {
         IBL_TRY(sum_all_texels(f));
         drop_source(f);
-        const float doubtful = (float)mark_doubtful_texels(f, &least);
-        if (doubtful < TEXELS_PER_HARMONIC * f->degree * f->degree ||
-            f->degree > 0.7f * MOST_DEGREE)
+        if (!repays_twice_the_degree(f, mark_doubtful_texels(f, &least)))
             break;
     }
     if (least < INFINITY)
@@ -178,7 +186,8 @@ ibl_status ibl_filter_by_spectrum(ibl_context *context, const ibl_filter_job *jo
         one.lobes += l;
         one.count = 1;
         level_filter f = {context, &one, floor, .ceiling = ceiling};
-        f.known = ibl_alloc(context, ibl_grid_texels(&one.requests->grid), sizeof *f.known);
+        f.known = ibl_alloc(context, ibl_grid_texels(&one.requests->grid) + IBL_ROW_PADDING,
+                            sizeof *f.known);
         status = f.known ? filter_level(&f) : IBL_ERROR_MEMORY;
         drop_source(&f);
         ibl_free(context, f.known);
