@@ -22,7 +22,7 @@ target_link_options(iblkit_wasm PRIVATE
   "LINKER:--wrap=ibl_read_dds,--wrap=ibl_read_ktx1,--wrap=ibl_read_ktx2"
   "LINKER:--wrap=ibl_parse_decimal,--wrap=__rem_pio2_large"
   --no-entry -sSTANDALONE_WASM -sERROR_ON_UNDEFINED_SYMBOLS=0 -sWARN_ON_UNDEFINED_SYMBOLS=0
-  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=32MB -sTOTAL_STACK=1MB -sMALLOC=dlmalloc)
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=2GB -sINITIAL_MEMORY=32MB -sTOTAL_STACK=1MB -sMALLOC=emmalloc)
 set_target_properties(iblkit_wasm PROPERTIES OUTPUT_NAME iblkit SUFFIX .wasm
                                              RUNTIME_OUTPUT_DIRECTORY ${package}/dist)
 
