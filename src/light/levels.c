@@ -6,6 +6,8 @@
 #include "light/walk.h"
 #include "sphere/resample.h"
 
+#define SHARPEST_ON_GPU 100 /* of a Charlie lobe: roughness 0.07 */
+
 typedef enum method { PYRAMID, WALK, SPECTRUM, METHOD_COUNT } method;
 
 typedef struct batch {
@@ -104,11 +106,10 @@ static ibl_status run(batch *b, const ibl_level_request *requests, size_t count)
     return spectrum.count > 0 ? ibl_filter_by_spectrum(b->context, &spectrum, &b->census) : IBL_OK;
 }
 
-ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
-                              const ibl_level_request *requests, size_t count, ibl_summary *summary)
+static ibl_status compute_on_cpu(ibl_context *context, const ibl_environment *environment,
+                                 const ibl_level_request *requests, size_t count,
+                                 ibl_summary *summary)
 {
-    if (context->options.device == IBL_DEVICE_GPU)
-        return ibl_gpu_compute_levels(context, environment, requests, count, summary);
     batch b = {
         .context = context,
         .environment = environment,
@@ -125,5 +126,33 @@ ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *envir
     ibl_free(context, b.sinks);
     ibl_free(context, b.levels);
     ibl_free(context, b.lobes);
+    return status;
+}
+
+/* A GPU has only the walk, which for the narrowest lobes is slower than two cores, or less exact.
+ */
+static bool suits_a_gpu(const ibl_level_request *request)
+{
+    if (ibl_is_unfiltered(request))
+        return true;
+    const ibl_lobe_plan lobe = ibl_plan_lobe(request);
+    return lobe.is_charlie ? lobe.sharpness <= SHARPEST_ON_GPU : lobe.mirror_part == 0;
+}
+
+ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,
+                              const ibl_level_request *requests, size_t count, ibl_summary *summary)
+{
+    if (context->options.device != IBL_DEVICE_GPU)
+        return compute_on_cpu(context, environment, requests, count, summary);
+    ibl_level_request *sorted = ibl_alloc(context, count, sizeof *sorted);
+    if (!sorted)
+        return IBL_ERROR_MEMORY;
+    size_t on_gpu = 0, on_cpu = 0;
+    for (size_t i = 0; i < count; i++)
+        sorted[suits_a_gpu(&requests[i]) ? on_gpu++ : count - ++on_cpu] = requests[i];
+    ibl_status status = ibl_gpu_compute_levels(context, environment, sorted, on_gpu, summary);
+    if (status == IBL_OK && on_cpu > 0)
+        status = compute_on_cpu(context, environment, sorted + on_gpu, on_cpu, NULL);
+    ibl_free(context, sorted);
     return status;
 }

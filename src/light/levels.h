@@ -1,4 +1,4 @@
-/* Any set of levels from one read of an environment and one light tree. */
+/* Any set of levels from an environment, each by the method that suits it. */
 #ifndef IBL_LIGHT_LEVELS_H
 #define IBL_LIGHT_LEVELS_H
 

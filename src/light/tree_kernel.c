@@ -127,7 +127,8 @@ static ibl_quad *take_quad(builder *b)
     ibl_quad_block *open = *b->open;
     if (open && open->used < open->capacity)
         return &open->quads[open->used++];
-    ibl_quad *quad = ibl_new_quad(b->context, b->blocks, open ? LARGEST_BLOCK : FIRST_BLOCK);
+    const size_t capacity = open ? IBL_MIN(8 * open->capacity, LARGEST_BLOCK) : FIRST_BLOCK;
+    ibl_quad *quad = ibl_new_quad(b->context, b->blocks, capacity);
     *b->open = *b->blocks;
     return quad;
 }

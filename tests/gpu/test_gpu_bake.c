@@ -82,6 +82,14 @@ static void charlie_meets_the_bar_from_a_cube_to_an_octahedral_map(void **state)
         check_bar(sources[i], IBL_LAYOUT_CUBE, 40, options, SAMPLES);
 }
 
+static void the_narrowest_level_is_left_to_the_cpu(void **state)
+{
+    (void)state;
+    const ibl_filter_options options = {IBL_LOBE_CHARLIE, .size = 16,
+                                        .roughness = (float[]){0.06f, 0.5f}, .level_count = 2};
+    check_bar(WINDOW, IBL_LAYOUT_PANORAMA, 32, options, SAMPLES / 4);
+}
+
 static void an_octahedral_map_filters_to_a_panorama(void **state)
 {
     (void)state;
@@ -213,6 +221,7 @@ int main(void)
         GPU_TEST(a_narrow_lobe_is_right_at_a_pole),
         GPU_TEST(a_lobe_narrower_than_a_texel_is_averaged),
         GPU_TEST(charlie_meets_the_bar_from_a_cube_to_an_octahedral_map),
+        GPU_TEST(the_narrowest_level_is_left_to_the_cpu),
         GPU_TEST(an_octahedral_map_filters_to_a_panorama),
         GPU_TEST(unfiltered_levels_keep_energy_and_match_the_cpu),
         GPU_TEST(a_large_level_comes_back_in_parts),

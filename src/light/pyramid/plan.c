@@ -71,7 +71,7 @@ static float mirror_part_of(float alpha, float spacing)
     double part = 0;
     for (int finer = 1; finer < 64; finer++) {
         const double x = ldexp((double)alpha * alpha / ((double)spacing * spacing), finer + 1);
-        part += IBL_LOG_STEP * x * exp(-x) * (1 - sqrt(ldexp(1, -finer)));
+        part += IBL_LOG_STEP * x * expf((float)-x) * (1 - sqrt(ldexp(1, -finer)));
     }
     return (float)part;
 }
