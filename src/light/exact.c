@@ -5,7 +5,7 @@
 #include "light/yardstick/walk.h"
 
 #define NARROWEST_ALPHA 1e-5
-#define SMOOTH_RADII 4.5 /* from a lobe's peak: there a block is right to 5e-5 at worst */
+#define SMOOTH_RADII 4.5 /* from a lobe's peak: there a block is right to 3e-5 at worst */
 #define NEGLIGIBLE 1e-9  /* of a lobe: 1e-6 of the least light that errors count against */
 #define SCAN_BYTES ((size_t)48 << 20) /* more texels than fit in this take further scans */
 

@@ -1,4 +1,4 @@
-/* The lighting integral by brute force in float64: the yardstick for the filter and for other
+/* The lighting integral in float64: the yardstick for the filter and for other
  * tools. On purpose it shares neither the light tree nor the lobes' formulas with the filter. */
 #ifndef IBL_LIGHT_EXACT_H
 #define IBL_LIGHT_EXACT_H
@@ -20,7 +20,7 @@ IBL_INTERNAL ibl_status ibl_exact_texels(ibl_context *context, const ibl_environ
                                          ibl_exact_texel *texels, size_t count,
                                          ibl_summary *summary);
 
-/* Whether the texel is wider than its lobe. It then takes about a hundred times as long. */
+/* Whether the texel is wider than its lobe. It then takes 20 to 1000 times as long. */
 IBL_INTERNAL bool ibl_exact_is_averaged(const ibl_exact_texel *texel);
 
 /* The largest channel of the difference over the largest channel of `exact`, with that divisor

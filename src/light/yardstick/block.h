@@ -19,8 +19,7 @@ typedef struct ibl_block {
     double centre[3], radius; /* radians */
     double coarseness; /* the radius to hold against the distance over which a lobe is smooth */
     bool is_creased;   /* the grid folds within it */
-    /* A ramp of unit slope that starts within the block is summed to within this. 0 if it is black.
-     */
+    /* The most that the sum of a ramp of unit slope can be off by. 0 for a black block. */
     double kink_error;
 } ibl_block;
 

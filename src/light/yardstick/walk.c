@@ -3,9 +3,10 @@
  * is paid from an allowance. That is earned by the light that the texel gets from the same band. */
 #include "light/yardstick/walk.h"
 
-#define KINK_TOLERANCE 1.5e-4
-#define WIDEST_STRIP 0.56 /* radians */
-#define MOST_PARTS 24     /* of a band, into strips */
+#define KINK_TOLERANCE 1.3e-4 /* of the light received */
+#define FIRST_ALLOWANCE 4e-5  /* of the least light that errors count against */
+#define WIDEST_STRIP 0.56     /* radians */
+#define MOST_PARTS 24         /* of a band, into strips */
 #define MOST_DEPTH 16
 #define MOST_BLOCKS (MOST_PARTS + 4 * MOST_DEPTH + IBL_FEW_PIXELS * IBL_FEW_PIXELS)
 
@@ -191,11 +192,10 @@ void ibl_walk_band(const ibl_band_walk *walk, const ibl_scanned_band *band, void
                                      squares};
     const tour t = {walk, source, sums, savings};
     IBL_DISPATCH(walk->context, ibl_weigh_squares)(&t.source);
-    /* This band's part of the least light that errors count against. */
-    const double least = 0.01 * band->flux / (3 * 4 * IBL_PI);
+    const double least = 0.01 * band->flux / (3 * 4 * IBL_PI); /* from this band */
     for (uint32_t p = 0; p < walk->probe_count; p++) {
         visitors[p] = (visitor){p, 1, 0};
-        savings[p] = KINK_TOLERANCE * least;
+        savings[p] = FIRST_ALLOWANCE * least;
     }
     enter(&t, (ibl_region){0, band->face_row, walk->grid->width, band->pixels.row_count}, visitors,
           walk->probe_count, 1, blocks);
