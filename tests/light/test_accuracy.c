@@ -270,6 +270,11 @@ static void every_instruction_set(void **state)
         assert_int_equal(ibl_context_create(&(ibl_context_options){.simd = simd}, &context),
                          IBL_OK);
         check_painted(context, STARS, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128), SAMPLES / 2);
+        static const level narrow[] = {CHARLIE(0.19f, 12)};
+        const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_CUBE, 20);
+        ibl_environment *environment = painted_environment(context, NOISE, &grid, NULL);
+        check_chain(context, environment, CHAIN(narrow), SAMPLES / 2, "noise");
+        ibl_environment_destroy(context, environment);
         ibl_context_destroy(context);
     }
 }

@@ -37,8 +37,14 @@ test('the whole tarball is at most 150 kB', (t) => {
 
 test('a 1k panorama with a sun meets the accuracy bar at 256', async (t) => {
   const source = outdoors(1024);
-  for (const [target, lobe] of [['filament', 'ggx'], ['gltf', 'charlie']]) {
-    const { file } = await prefilter(readFileSync(source), { target, lobe, file: 'ktx2' });
+  const chains = [
+    { target: 'filament', lobe: 'ggx' },
+    { target: 'gltf', lobe: 'charlie' },
+    { lobe: 'charlie', roughness: [0.08, 0.15, 0.2, 0.5, 1] },
+  ];
+  for (const chain of chains) {
+    const { lobe } = chain;
+    const { file } = await prefilter(readFileSync(source), { ...chain, file: 'ktx2' });
     writeFileSync(inProject('levels.ktx2'), file);
     const levels = compare(source, inProject('levels.ktx2'), '--lobe', lobe, '--samples', 216);
     assert.equal(levels.length, 5);
