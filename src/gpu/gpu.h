@@ -4,6 +4,16 @@
 
 #include "light/levels.h"
 
+/* Below this roughness Charlie takes the GPU's walk seconds, for which a driver drops the device.
+ */
+#define IBL_GPU_LEAST_CHARLIE 0.07f
+
+static inline bool ibl_is_too_narrow_for_gpu(const ibl_level_request *request)
+{
+    return request->lobe == IBL_LOBE_CHARLIE && request->roughness > 0 &&
+           request->roughness < IBL_GPU_LEAST_CHARLIE;
+}
+
 #ifdef IBL_HAS_VULKAN
 
 /* As ibl_compute_levels. */

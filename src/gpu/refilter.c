@@ -1,4 +1,5 @@
 #include "gpu/refilter.h"
+#include "gpu/gpu.h"
 
 #define LEVEL_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
 /* A multiple of every device's alignment for offsets. */
@@ -45,6 +46,10 @@ static ibl_status make_plan(ibl_context *context, const ibl_vulkan *vulkan,
     plan->harmonics = ibl_gpu_plan_harmonics(&plan->tree, !options->unwindowed_sh);
     for (uint32_t l = 0; l < plan->level_count; l++) {
         const ibl_level_request *request = &plan->requests[l];
+        if (ibl_is_too_narrow_for_gpu(request))
+            return ibl_fail(context, IBL_ERROR_LIMIT,
+                            "level %u: a refilter's Charlie roughness is 0, or at least %g", l,
+                            (double)IBL_GPU_LEAST_CHARLIE);
         plan->levels[l] = ibl_gpu_plan_level(
             &plan->tree, request, ibl_gpu_whole_region(&request->grid), IBL_KERNEL_FINISH_TO_IMAGE);
         if (can_exceed_halves(options->source.format))

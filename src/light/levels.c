@@ -6,8 +6,6 @@
 #include "light/walk.h"
 #include "sphere/resample.h"
 
-#define SHARPEST_ON_GPU 100 /* of a Charlie lobe: roughness 0.07 */
-
 typedef enum method { PYRAMID, WALK, SPECTRUM, METHOD_COUNT } method;
 
 typedef struct batch {
@@ -133,10 +131,8 @@ static ibl_status compute_on_cpu(ibl_context *context, const ibl_environment *en
  */
 static bool suits_a_gpu(const ibl_level_request *request)
 {
-    if (ibl_is_unfiltered(request))
-        return true;
-    const ibl_lobe_plan lobe = ibl_plan_lobe(request);
-    return lobe.is_charlie ? lobe.sharpness <= SHARPEST_ON_GPU : lobe.mirror_part == 0;
+    return ibl_is_unfiltered(request) ||
+           (!ibl_is_too_narrow_for_gpu(request) && ibl_plan_lobe(request).mirror_part == 0);
 }
 
 ibl_status ibl_compute_levels(ibl_context *context, const ibl_environment *environment,

@@ -240,6 +240,10 @@ static void wrong_calls_are_refused(void **state)
     options.filter.level_count = 12;
     assert_refused(context, ibl_vulkan_refilter_create(context, gpu.vulkan, &options, &refilter),
                    IBL_ERROR_ARGUMENT, "room for 9 levels");
+    options.filter =
+        (ibl_filter_options){IBL_LOBE_CHARLIE, .level_count = 2, .roughness = (float[]){0, 0.05f}};
+    assert_refused(context, ibl_vulkan_refilter_create(context, gpu.vulkan, &options, &refilter),
+                   IBL_ERROR_LIMIT, "level 1: a refilter's Charlie roughness");
     options.source.height--;
     assert_refused(context, ibl_vulkan_refilter_create(context, gpu.vulkan, &options, &refilter),
                    IBL_ERROR_ARGUMENT, "square");
