@@ -244,7 +244,7 @@ void IBL_KERNEL(ibl_charlie_gains)(const ibl_globe *globe, const ibl_lobe_plan *
         (size_t)IBL_ROUND_UP((uint32_t)(asinf(reach) * (float)globe->degree / 4) + 1, 2);
     const float width = reach / (float)parts;
     for (size_t first = 0; first < 8 * parts; first += IBL_LANES) {
-        vfloat c, weight;
+        vfloat c = {0}, weight = {0};
         for (size_t lane = 0, i = first; lane < IBL_LANES; lane++, i++) {
             c[lane] = ((float)(i >> 3) + ibl_gauss_places[8][i % 8]) * width;
             weight[lane] = ibl_gauss_weights[8][i % 8] * width * (2 * (float)IBL_PI * lobe->scale);

@@ -56,7 +56,7 @@ static const float *pixels_at(const ibl_block_source *source, int channel, uint3
 
 IBL_INLINE vdouble load_pixels(const float *pixels)
 {
-    vdouble values;
+    vdouble values = {0};
     for (int lane = 0; lane < DOUBLE_LANES; lane++)
         values[lane] = pixels[lane];
     return values;
