@@ -58,7 +58,7 @@ const parts = {
     row('The first bake, compiling included, in ms', await time(() => installed.bake(readFileSync(usual))));
     heading('1k to 256 on one thread, for');
     for (const target of ['gltf', 'filament', 'babylon', 'three', 'three-atlas', 'bevy', 'opengl', 'gltf-ext']) {
-      await besideNative(target, usual, { target }, 3);
+      await besideNative(target, usual, { target }, 9);
     }
   },
 
