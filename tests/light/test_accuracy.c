@@ -123,16 +123,27 @@ static void a_source_far_finer_than_its_lobes(void **state)
     }
 }
 
+typedef struct painting {
+    test_source source;
+    ibl_grid grid;
+} painting;
+
+static void check_paintings(ibl_context *context, const painting *cases, size_t count,
+                            float rotation, chain wanted, size_t samples)
+{
+    for (const painting *p = cases; p < cases + count; p++) {
+        ibl_environment *environment = painted_environment(
+            context, p->source, &p->grid, &(ibl_environment_options){.rotation = rotation});
+        check_chain(context, environment, wanted, samples, test_source_name(p->source));
+        ibl_environment_destroy(context, environment);
+    }
+}
+
 static void check_turned(ibl_context *context, chain wanted, size_t samples)
 {
     const ibl_grid grid = ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128);
-    const test_source sources[] = {SUN_ON_CUBE_EDGE, STARS};
-    for (size_t s = 0; s < IBL_COUNT(sources); s++) {
-        ibl_environment *environment = painted_environment(
-            context, sources[s], &grid, &(ibl_environment_options){.rotation = 37});
-        check_chain(context, environment, wanted, samples, test_source_name(sources[s]));
-        ibl_environment_destroy(context, environment);
-    }
+    const painting cases[] = {{SUN_ON_CUBE_EDGE, grid}, {STARS, grid}};
+    check_paintings(context, cases, IBL_COUNT(cases), 37, wanted, samples);
 }
 
 static void narrow_lobes(void **state)
@@ -157,22 +168,12 @@ static void narrow_charlie_lobes(void **state)
     const fixture *f = *state;
     static const level narrow[] = {CHARLIE(0.1f, 96),
                                    {IBL_LOBE_CHARLIE, 0.17f, 45, .layout = IBL_LAYOUT_PANORAMA}};
-    const struct {
-        test_source source;
-        ibl_grid grid;
-    } cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128)},
-                 {HALF_LIT, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 750)},
-                 {WINDOW, ibl_grid_of_size(IBL_LAYOUT_CUBE, 99)},
-                 {NEON_RING, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 300)},
-                 {NOISE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 16)}};
-    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
-        ibl_environment *environment =
-            painted_environment(f->context, cases[i].source, &cases[i].grid,
-                                &(ibl_environment_options){.rotation = 37});
-        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2,
-                    test_source_name(cases[i].source));
-        ibl_environment_destroy(f->context, environment);
-    }
+    const painting cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 128)},
+                              {HALF_LIT, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 750)},
+                              {WINDOW, ibl_grid_of_size(IBL_LAYOUT_CUBE, 99)},
+                              {NEON_RING, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 300)},
+                              {NOISE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 16)}};
+    check_paintings(f->context, cases, IBL_COUNT(cases), 37, CHAIN(narrow), SAMPLES / 2);
 #ifndef TESTS_RUN_SLOWLY
     static const level narrowest[] = {CHARLIE(0.032f, 64)};
     ibl_environment *environment = NULL;
@@ -232,21 +233,12 @@ static void narrow_lobes_from_cubes_and_blocks(void **state)
     const fixture *f = *state;
     static const level narrow[] = {GGX(0.15f, 45),
                                    {IBL_LOBE_GGX, 0.15f, 50, .layout = IBL_LAYOUT_OCTAHEDRAL}};
-    const struct {
-        test_source source;
-        ibl_grid grid;
-    } cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64)},
-                 {SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 363)},
-                 {NOISE, {IBL_LAYOUT_PANORAMA, 700, 40, 0}},
-                 {STARS, ibl_grid_of_size(IBL_LAYOUT_CUBE, 227)},
-                 {STARS, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 150)}};
-    for (size_t i = 0; i < IBL_COUNT(cases); i++) {
-        ibl_environment *environment =
-            painted_environment(f->context, cases[i].source, &cases[i].grid, NULL);
-        check_chain(f->context, environment, CHAIN(narrow), SAMPLES / 2,
-                    test_source_name(cases[i].source));
-        ibl_environment_destroy(f->context, environment);
-    }
+    const painting cases[] = {{SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 64)},
+                              {SUN_AT_POLE, ibl_grid_of_size(IBL_LAYOUT_PANORAMA, 363)},
+                              {NOISE, {IBL_LAYOUT_PANORAMA, 700, 40, 0}},
+                              {STARS, ibl_grid_of_size(IBL_LAYOUT_CUBE, 227)},
+                              {STARS, ibl_grid_of_size(IBL_LAYOUT_OCTAHEDRAL, 150)}};
+    check_paintings(f->context, cases, IBL_COUNT(cases), 0, CHAIN(narrow), SAMPLES / 2);
 }
 
 static void other_layouts_and_odd_sizes(void **state)
